@@ -9,6 +9,25 @@ export function sortBy<Item>(items: Iterable<Item>, key: (item: Item) => string)
   return [...items].sort((a, b) => compare(key(a), key(b)));
 }
 
+/** Without repeats, in the order of first appearance. */
+export function distinct<Item>(items: readonly Item[]): Item[] {
+  // A set would hash every character of a long text.
+  return items.length > 8
+    ? [...new Set(items)]
+    : items.filter((item, at) => items.indexOf(item) === at);
+}
+
+/** `flatMap`, which V8 leaves unoptimised, for the loops that run for every operation or schema. */
+export function joined<Item, Part>(
+  items: readonly Item[],
+  partsOf: (item: Item) => readonly Part[],
+): Part[] {
+  const all: Part[] = [];
+  const add = (part: Part): unknown => all.push(part);
+  items.forEach((item) => partsOf(item).forEach(add));
+  return all;
+}
+
 export function groupBy<Item>(
   items: Iterable<Item>,
   key: (item: Item) => string,

@@ -1,80 +1,81 @@
 // Bundles the CLI and the Node API into dist/. With --types, it writes their declarations too.
 import { execFileSync } from "node:child_process";
-import {
-  chmodSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { basename } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build } from "rolldown";
 import { precompile } from "./precompile.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-// What every run needs is bundled, since finding and reading modules is most of a small run.
-// The rest stays in node_modules and is loaded on demand. A deep import counts as needed.
+// What a plain run needs is bundled, since finding and reading modules is most of a small run.
+// The rest stays in node_modules. Whatever the source imports late is a chunk of its own.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const plugin = {
-  name: "retrywise",
-  setup({ onLoad, onResolve }) {
-    onLoad({ filter: /\.hbs$/ }, ({ path }) => ({
-      contents: precompile(readFileSync(path, "utf8").replaceAll("\r\n", "\n")),
-    }));
-    onResolve({ filter: /^[^.]/ }, ({ path }) =>
-      path in dependencies && path !== "fastest-levenshtein" ? { path, external: true } : undefined,
-    );
+const bundled = ["fastest-levenshtein", "js-yaml"];
+const templates = {
+  name: "handlebars",
+  load(path) {
+    if (path.endsWith(".hbs"))
+      return precompile(readFileSync(path, "utf8").replaceAll("\r\n", "\n"));
   },
 };
 
 const common = {
-  bundle: true,
   platform: "node",
-  target: "node20.19",
-  outdir: "dist",
-  plugins: [plugin],
+  transform: { target: "node20.19" },
+  external: (name) => name in dependencies && !bundled.includes(name),
+  // The source of Handlebars is half the size of its published build.
+  resolve: { alias: { "handlebars/dist/cjs": "handlebars/lib" } },
+  plugins: [templates],
   write: false,
-  logLevel: "warning",
 };
 
 const builds = await Promise.all([
   build({
     ...common,
-    entryPoints: ["generator/index.ts", "generator/vite.ts"],
-    format: "esm",
-    splitting: true,
+    input: ["generator/index.ts", "generator/vite.ts"],
+    output: { dir: "dist", format: "esm" },
   }),
   // CommonJS starts sooner than a module does.
   build({
     ...common,
-    entryPoints: { cli: "generator/cli/main.ts" },
-    format: "cjs",
-    minify: true,
-    sourcemap: true,
-    sourcesContent: false,
-    outExtension: { ".js": ".cjs" },
-    define: { "import.meta.url": "moduleUrl" },
-    banner: {
-      js: '#!/usr/bin/env node\n"use strict";\nconst moduleUrl = require("node:url").pathToFileURL(__filename);',
+    input: { cli: "generator/cli/bin.ts" },
+    output: {
+      dir: "dist",
+      format: "cjs",
+      strict: true,
+      minify: true,
+      sourcemap: true,
+      sourcemapExcludeSources: true,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+      postBanner: ({ isEntry }) => (isEntry ? "#!/usr/bin/env node" : ""),
     },
   }),
 ]);
 
-const outputs = builds.flatMap(({ outputFiles }) => outputFiles);
+const outputs = new Map(
+  builds.flatMap(({ output }) => output.map((each) => [each.fileName, each.code ?? each.source])),
+);
+// Bundled code keeps its credit.
+const packages = builds
+  .flatMap(({ output }) => output.flatMap(({ moduleIds = [] }) => moduleIds))
+  .flatMap((id) => /node_modules\/((@[^/]+\/)?[^/]+)/.exec(id.replaceAll("\\", "/"))?.[1] ?? []);
+const notices = [...new Set(packages)].sort().map((name) => {
+  const file = readdirSync(`node_modules/${name}`).find((each) => /^licen[cs]e/i.test(each));
+  return `# ${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
+});
+outputs.set("LICENSES.txt", notices.join("\n"));
+
 mkdirSync("dist", { recursive: true });
-for (const name of readdirSync("dist").filter((each) => /\.c?js$/.test(each))) {
-  if (!outputs.some(({ path }) => basename(path) === name)) rmSync(`dist/${name}`, { force: true });
+for (const name of readdirSync("dist")) {
+  if (/\.(c?js|map)$/.test(name) && !outputs.has(name)) rmSync(`dist/${name}`, { force: true });
 }
 
 // Renamed into place, so that a CLI that is starting never reads half a file.
-for (const { path, contents } of outputs) {
-  writeFileSync(`${path}.${process.pid}`, contents);
-  if (path.endsWith("cli.cjs")) chmodSync(`${path}.${process.pid}`, 0o755);
-  renameSync(`${path}.${process.pid}`, path);
+for (const [name, text] of outputs) {
+  const staged = `dist/${name}.${process.pid}`;
+  writeFileSync(staged, text, { mode: name === "cli.cjs" ? 0o755 : 0o644 });
+  renameSync(staged, `dist/${name}`);
 }
 
 if (process.argv.includes("--types")) {

@@ -1,6 +1,5 @@
 import { compile } from "../compile.js";
-import { explanationsOf, type ExplainOptions } from "../explain/explain.js";
-import { explainText } from "../explain/text.js";
+import type { ExplainOptions } from "../explain/explain.js";
 import { formatWarning } from "../problems.js";
 import { configFlags, given, specFlags, type Command } from "./command.js";
 import { targetsOf } from "./targets.js";
@@ -28,6 +27,8 @@ export const explainCommand: Command = {
     ...configFlags,
   },
   async run(args) {
+    const { explanationsOf } = await import("../explain/explain.js");
+    const { explainText } = await import("../explain/text.js");
     const filters = given<ExplainOptions>({ class: args["class"], tier: args["tier"] });
     const reports = [];
     for (const target of await targetsOf(args)) {

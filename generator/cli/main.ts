@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { RetrywiseError } from "../problems.js";
 import { plural } from "../text.js";
 import { auditCommand } from "./audit.js";
@@ -11,7 +10,8 @@ import { printError } from "./terminal.js";
 
 const commands = [generateCommand, explainCommand, diffCommand, initCommand, auditCommand];
 
-async function main(argv: readonly string[]): Promise<number> {
+/** Runs a command line, and gives its exit status. */
+export async function main(argv: readonly string[]): Promise<number> {
   try {
     const invocation =
       parse(commands, argv) ?? (await (await import("./usage.js")).parseWithHelp(commands, argv));
@@ -31,13 +31,3 @@ async function main(argv: readonly string[]): Promise<number> {
     return 2;
   }
 }
-
-// A run is over before deep inlining pays for itself, and on two cores the optimiser competes with
-// the run. The Node API leaves its host's flags alone.
-setFlagsFromString("--max-inlined-bytecode-size-cumulative=60");
-
-// A reader such as `head` may close the pipe early.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
-void main(process.argv.slice(2)).then((status) => (process.exitCode = status));

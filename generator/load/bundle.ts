@@ -21,7 +21,6 @@ export async function bundle(
 ): Promise<Bundle> {
   const targets = targetsOf(entry, documents, allowRemote);
   const { unresolved } = targets;
-  if (!entry.refersOut) return { root: entry.root as Node, unresolved };
   // The schemas that move can be named only once all of them are known.
   const { root, moved, taken } = await gather(entry, targets, findings, new Map());
   if (!moved.length) return { root, unresolved };

@@ -1,5 +1,5 @@
 import { fail } from "../problems.js";
-import { bundle, type Bundle } from "./bundle.js";
+import type { Bundle } from "./bundle.js";
 import type { Documents } from "./documents.js";
 import type { Findings } from "./findings.js";
 import { describeValue, isNode, textOf } from "./node.js";
@@ -50,6 +50,8 @@ export async function load(
     findings.error([root, field], cause, "use Swagger 2.0, or OpenAPI 3.0, 3.1 or 3.2");
     await findings.check();
   }
-  const bundled = await bundle(entry, documents, findings, options.allowRemote ?? false);
+  const bundled = entry.refersOut
+    ? await (await import("./bundle.js")).bundle(entry, documents, findings, !!options.allowRemote)
+    : { root, unresolved: new Map() };
   return { ...bundled, url: url.protocol === "file:" ? undefined : url };
 }

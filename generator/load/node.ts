@@ -24,6 +24,14 @@ export function put(node: object, key: string | number, value: unknown): void {
     });
 }
 
+/** In order of name, so that a vendor who reorders a file changes nothing in the client. */
+export function namesOf(node: Node): string[] {
+  const names = Object.keys(node);
+  // Most are short or in order already, and a sort costs even then.
+  for (let at = 1; at < names.length; at++) if (names[at - 1]! > names[at]!) return names.sort();
+  return names;
+}
+
 export function listOf(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : value == null ? [] : [value];
 }

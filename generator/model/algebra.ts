@@ -1,4 +1,5 @@
 // Building and taking apart the model's schemas.
+import { distinct, joined } from "../text.js";
 import type { Literal, NamedSchema, Property, Schema } from "./types.js";
 
 export const unknown: Schema = { kind: "unknown" };
@@ -12,10 +13,10 @@ export function literals(...values: Literal[]): Schema {
 
 export function union(schemas: readonly Schema[]): Schema {
   const members = flatten("union", schemas, "never");
-  if (members.some(({ kind }) => kind === "unknown")) return unknown;
   if (members.length < 2) return members[0] ?? never;
+  if (members.some(({ kind }) => kind === "unknown")) return unknown;
   if (!members.every((member) => member.kind === "enum")) return { kind: "union", members };
-  return { kind: "enum", values: [...new Set(members.flatMap(({ values }) => values))] };
+  return { kind: "enum", values: distinct(joined(members, ({ values }) => values)) };
 }
 
 export function intersection(schemas: readonly Schema[]): Schema {
@@ -30,10 +31,11 @@ function flatten(
   neutral: Schema["kind"],
 ): Schema[] {
   const flat: Schema[] = [];
-  for (const schema of schemas) {
-    if (schema.kind === kind) for (const member of schema.members) flat.push(member);
+  const add = (schema: Schema): void => {
+    if (schema.kind === kind) schema.members.forEach(add);
     else if (schema.kind !== neutral) flat.push(schema);
-  }
+  };
+  schemas.forEach(add);
   return flat;
 }
 
@@ -46,11 +48,11 @@ export function eachChild(schema: Schema, visit: (child: Schema) => void): void 
       for (const item of schema.items) visit(item);
       return schema.rest && visit(schema.rest);
     case "object":
-      for (const property of schema.properties) visit(property.schema);
+      schema.properties.forEach((property) => visit(property.schema));
       return schema.additional && visit(schema.additional);
     case "union":
     case "intersection":
-      for (const member of schema.members) visit(member);
+      schema.members.forEach((member) => visit(member));
   }
 }
 

@@ -82,8 +82,7 @@ export function buildModel(loaded: Loaded, options: ModelOptions, findings: Find
   if (!options.include?.length && !options.exclude?.length) {
     const home = homeOf(root);
     const listed = home.reduce((node, key) => refs.node(node, key) ?? {}, root);
-    for (const [name, value] of Object.entries(listed))
-      schemas.name({ value, path: [...home, name] });
+    for (const name in listed) schemas.name({ value: listed[name], path: home.concat(name) });
   }
   const named = schemas.finish();
   const bases = breakCycles(named);

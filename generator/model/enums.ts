@@ -1,11 +1,12 @@
 import { flagOf, numberOf, type Node } from "../load/node.js";
+import { distinct } from "../text.js";
 import { literals, never, union } from "./algebra.js";
 import type { Literal, Schema } from "./types.js";
 
 /** The type that holds just these values. */
 export function enumOf(values: readonly unknown[], types: readonly string[]): Schema {
   if (types[0] === "string" && values.every((value) => typeof value === "string")) {
-    return { kind: "enum", values: values.length > 1 ? [...new Set(values)] : [...values] };
+    return { kind: "enum", values: distinct(values) };
   }
   const scalars = new Set<Literal>();
   const others: Schema[] = [];

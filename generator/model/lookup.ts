@@ -5,7 +5,9 @@ import type { Property } from "./types.js";
 
 /** A schema, and all that it takes in through `$ref` and `allOf`, nearest first. */
 export function partsOf(schema: unknown, refs: Refs): Node[] {
-  const parts = isNode(schema) ? [schema] : [];
+  if (!isNode(schema)) return [];
+  const parts = [schema];
+  if (!schema["$ref"] && !schema["allOf"]) return parts;
   const add = (part: unknown): unknown => isNode(part) && !parts.includes(part) && parts.push(part);
   for (const { $ref, allOf } of parts) {
     if (typeof $ref === "string") add(refs.resolve($ref)?.value);
@@ -21,10 +23,15 @@ export function declarationsOf(schemas: readonly unknown[], name: string, refs: 
     .flatMap(({ properties }) => (isNode(properties) ? partsOf(own(properties, name), refs) : []));
 }
 
-export function accessOf(parts: readonly Node[]): Property["access"] {
-  for (const { readOnly, writeOnly } of parts) {
-    if (readOnly === undefined && writeOnly === undefined) continue;
-    return flagOf(readOnly) ? "readOnly" : flagOf(writeOnly) ? "writeOnly" : undefined;
-  }
-  return undefined;
+export function accessOf({ readOnly, writeOnly }: Node): Property["access"] {
+  if (readOnly === undefined && writeOnly === undefined) return undefined;
+  return flagOf(readOnly) ? "readOnly" : flagOf(writeOnly) ? "writeOnly" : undefined;
+}
+
+/** The nearest part that says anything of access decides. */
+export function accessAmong(parts: readonly Node[]): Property["access"] {
+  const part = parts.find(
+    (each) => each["readOnly"] !== undefined || each["writeOnly"] !== undefined,
+  );
+  return part && accessOf(part);
 }

@@ -1,4 +1,4 @@
-import { flagOf, isNode, textOf, type Node } from "../load/node.js";
+import { flagOf, isNode, namesOf, textOf, type Node } from "../load/node.js";
 import { binary, string, unknown } from "./algebra.js";
 import { partsOf } from "./lookup.js";
 import type { Schemas } from "./schemas.js";
@@ -28,11 +28,9 @@ export function contentOf(
   schemas: Schemas,
 ): Media[] {
   const content = schemas.refs.node(holder, "content") ?? {};
-  const all = Object.keys(content)
-    .sort()
-    .map((type) => {
-      return mediaOf(type, schemas.refs.node(content, type) ?? {}, direction, schemas);
-    });
+  const all = namesOf(content).map((type) => {
+    return mediaOf(type, schemas.refs.node(content, type) ?? {}, direction, schemas);
+  });
   if (all.length < 2) return all;
   const rank = ({ type, format, opaque }: Media): number => {
     // A form cannot carry a file, so beside multipart it comes second.
@@ -92,7 +90,7 @@ function mediaOf(
   const encoding = schemas.refs.node(node, "encoding");
   if (!encoding) return media;
   media.encoding = new Map();
-  for (const name of Object.keys(encoding).sort()) {
+  for (const name of namesOf(encoding)) {
     const field = schemas.refs.node(encoding, name) ?? {};
     const styled = "style" in field || "explode" in field || "allowReserved" in field;
     const contentType = textOf(field["contentType"])?.trim();

@@ -1,8 +1,8 @@
-import { flagOf, isNode, textOf, type Node } from "../load/node.js";
+import { flagOf, isNode, namesOf, textOf, type Node } from "../load/node.js";
 import { never, union, unknown } from "./algebra.js";
 import { defaultOf } from "./enums.js";
 import { keywordsOf, type Keywords } from "./keywords.js";
-import { accessOf, declarationsOf, partsOf } from "./lookup.js";
+import { accessAmong, accessOf, declarationsOf, partsOf } from "./lookup.js";
 import type { Schemas } from "./schemas.js";
 import type { Doc, Property, Schema } from "./types.js";
 
@@ -23,37 +23,29 @@ export function objectOf(
   const written = node["properties"];
   const declared =
     (isNode(written) && typeof written["$ref"] === "string" ? refs.deref(written) : written) ?? {};
-  const required = new Set(
-    Array.isArray(node["required"]) ? node["required"].map(String) : undefined,
-  );
-  const properties: Property[] = [];
-
-  if (isNode(declared)) {
-    // In order of name, so that a vendor who reorders a file changes nothing in the client.
-    for (const name of Object.keys(declared).sort()) {
-      const value = declared[name];
-      const own = keywordsOf(isNode(value) ? value : {});
-      const schema = isNode(value)
-        ? schemas.convertKeywords(own)
-        : schemas.convert(value, [declared, name]);
-      properties.push({
-        name,
-        schema,
-        // `required: true` on the property itself is a habit from older JSON Schema.
-        required: required.delete(name) || (own["required"] === true && !own["properties"]),
-        access: accessOf(own["$ref"] || own["allOf"] ? partsOf(own, refs) : [own]),
-        description: textOf(own["description"]),
-        deprecated: flagOf(own["deprecated"]),
-        default: defaultOf(own),
-      });
-    }
-  }
+  const listed = node["required"];
+  const required = Array.isArray(listed) && listed.length ? new Set(listed.map(String)) : undefined;
+  const properties = namesOf(isNode(declared) ? declared : {}).map((name): Property => {
+    const value = (declared as Node)[name];
+    const readable = isNode(value);
+    const own = keywordsOf(readable ? value : {});
+    return {
+      name,
+      schema: readable ? schemas.convertKeywords(own) : schemas.convert(value, [declared, name]),
+      // `required: true` on the property itself is a habit from older JSON Schema.
+      required: required?.delete(name) || (own["required"] === true && !own["properties"]),
+      access: own["$ref"] || own["allOf"] ? accessAmong(partsOf(own, refs)) : accessOf(own),
+      description: textOf(own["description"]),
+      deprecated: flagOf(own["deprecated"]),
+      default: defaultOf(own),
+    };
+  });
 
   let additional = additionalOf(node, schemas);
   const undeclared = !properties.length;
   // What is left is required here but declared by another part, or by none.
-  for (const name of required) {
-    const access = accessOf(declarationsOf(scope, name, refs));
+  for (const name of required?.size ? required : []) {
+    const access = accessAmong(declarationsOf(scope, name, refs));
     const schema =
       !composed && additional && !/^(never|unknown)$/.test(additional.kind) ? additional : present;
     properties.push({ name, schema, required: true, access });

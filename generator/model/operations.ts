@@ -1,4 +1,4 @@
-import { flagOf, isNode, listOf, textOf, type Node } from "../load/node.js";
+import { flagOf, isNode, listOf, namesOf, textOf, type Node } from "../load/node.js";
 import { suggest } from "../text.js";
 import { defects } from "./defects.js";
 import { contentOf } from "./media.js";
@@ -40,9 +40,9 @@ export function findOperations(paths: Node, refs: Refs): Found[] {
         return refs.findings.warn([holder, key], defects.method, routeOf({ method, path }));
       }
       const operationId = textOf(operation["operationId"])?.trim() || undefined;
-      const tags = listOf(refs.deref(operation["tags"])).flatMap(
-        (tag) => textOf(tag)?.trim() || [],
-      );
+      const tags = listOf(refs.deref(operation["tags"]))
+        .map((tag) => textOf(tag)?.trim() ?? "")
+        .filter(Boolean);
       found.push({ method, path, operationId, tags, paths, source: { operation, pathItem } });
     };
     for (const [key, value] of Object.entries(pathItem)) {
@@ -90,10 +90,7 @@ export class OperationReader {
     if ("swagger" in refs.root)
       ({ operation, parameters } = upgradeOperation(operation, parameters, refs));
 
-    const queryNames = new Set(
-      parameters.filter((each) => each["in"] === "query").map(({ name }) => name),
-    );
-    const template = templateOf(head.path, paths, queryNames, refs.findings);
+    const template = templateOf(head.path, paths, parameters, refs.findings);
     return {
       method,
       path,
@@ -135,7 +132,7 @@ export class OperationReader {
     const { refs, owner } = this.#schemas;
     const responses = refs.node(operation, "responses") ?? {};
     const byStatus = new Map<string, Response>();
-    for (const key of Object.keys(responses).sort()) {
+    for (const key of namesOf(responses)) {
       const status = key.trim().toUpperCase().replace("DEFAULT", "default");
       if (/^([1-5](\d\d|XX)|default)$/.test(status)) {
         // A bare string is a description.
@@ -156,8 +153,7 @@ export class OperationReader {
     if (!response) {
       const schemas = this.#schemas;
       const written = schemas.refs.node(node, "headers") ?? {};
-      const headers = Object.keys(written)
-        .sort()
+      const headers = namesOf(written)
         .filter((name) => isHeaderName(name) && name.toLowerCase() !== "content-type")
         .map((name) => {
           const header = schemas.refs.deref(written[name], defects.danglingResponse);

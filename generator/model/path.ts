@@ -9,7 +9,7 @@ import { defects } from "./defects.js";
 export function templateOf(
   key: string,
   paths: Node,
-  queryNames: ReadonlySet<unknown>,
+  parameters: readonly Node[],
   findings: Findings,
 ): string {
   if (/^(\/([\w-]|\{\w[\w-]*\})+)+\/?$/.test(key)) return key;
@@ -22,7 +22,8 @@ export function templateOf(
     .split(/\?(.*)/s);
   const fixed = query.split("&").filter((pair) => {
     const [name, value = ""] = pair.split("=");
-    return pair && !(queryNames.has(name) && (value.includes("{") || pair.endsWith("=")));
+    const declared = parameters.some((each) => each["in"] === "query" && each["name"] === name);
+    return pair && !(declared && (value.includes("{") || pair.endsWith("=")));
   });
   // A dot segment would lead out of the server's own path.
   const { pathname } = new URL(

@@ -50,11 +50,7 @@ function typedOf(
   const format = node["format"];
   switch (type) {
     case "string":
-      if (isBinary(node)) return binary;
-      // A document such as a CSV may be given as a file or as its text.
-      return /^text\/|xml/.test(textOf(node["contentMediaType"]) ?? "") && !node["contentEncoding"]
-        ? union([string, binary])
-        : stringOf(node);
+      return stringOf(node);
     case "file":
       return binary;
     case "integer":
@@ -119,7 +115,12 @@ function isBinary({ format, contentMediaType: type, contentEncoding }: Node): bo
   return typeof type === "string" && !contentEncoding && !/^text\/|json|xml|jwt/.test(type);
 }
 
-function stringOf({ format, minLength, maxLength, pattern }: Node): Schema {
+function stringOf(node: Keywords): Schema {
+  const { format, minLength, maxLength, pattern, contentMediaType: type } = node;
+  if (isBinary(node)) return binary;
+  // A document such as a CSV may be given as a file or as its text.
+  if (typeof type === "string" && /^text\/|xml/.test(type) && !node["contentEncoding"])
+    return union([string, binary]);
   if (format !== "uuid" && !minLength && !maxLength && !pattern) return string;
   return {
     kind: "string",

@@ -2,7 +2,7 @@ import { indexAliases, type Resolved } from "../load/aliases.js";
 import type { Bundle } from "../load/bundle.js";
 import type { Defect, Findings } from "../load/findings.js";
 import { describeValue, isNode, own, type Node } from "../load/node.js";
-import { parsePointer, valueAt } from "../load/pointer.js";
+import { memberAt, parsePointer, valueAt } from "../load/pointer.js";
 import { suggest } from "../text.js";
 
 /** Follows references within the bundled document. */
@@ -104,13 +104,12 @@ export class Refs {
   }
 
   #descend(from: Resolved, names: readonly string[]): Resolved | undefined {
-    let value = from.value;
-    for (const name of names) {
+    const value = names.reduce((parent: unknown, name) => {
       // A pointer may pass through a reference on its way.
-      const ref = isNode(value) && !Object.hasOwn(value, name) && value["$ref"];
-      value = valueAt(typeof ref === "string" ? this.resolve(ref)?.value : value, [name]);
-    }
-    return value === undefined ? undefined : { value, path: [...from.path, ...names] };
+      const ref = isNode(parent) && !Object.hasOwn(parent, name) && parent["$ref"];
+      return memberAt(typeof ref === "string" ? this.resolve(ref)?.value : parent, name);
+    }, from.value);
+    return value === undefined ? undefined : { value, path: from.path.concat(names) };
   }
 
   /** `$id`, `$anchor`, and `#/$defs/Name` written as if its schema were a document of its own. */

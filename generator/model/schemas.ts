@@ -58,11 +58,11 @@ export class Schemas {
 
   name({ value, path }: Resolved): NamedSchema {
     const id = formatPointer(path);
-    const listed =
-      path.length === (path[0] === "components" ? 3 : 2) &&
-      /^(schemas|definitions)$/.test(path.at(-2)!);
     let named = this.#named.get(id);
     if (!named) {
+      const listed =
+        path.length === (path[0] === "components" ? 3 : 2) &&
+        /^(schemas|definitions)$/.test(path.at(-2)!);
       const { description, deprecated } = docOf(isNode(value) ? value : {});
       named = {
         name: listed ? path.at(-1)! : nameOf(path),
@@ -109,7 +109,7 @@ export class Schemas {
     const ref = node["$ref"] ?? node["$dynamicRef"];
     const all =
       typeof type === "string" ? [type] : type === undefined ? untyped : listOf(type).map(String);
-    const types = all.includes("null") ? all.filter((each) => each !== "null") : all;
+    const types = all.includes("null") ? all.filter(isNotNull) : all;
     if (nullable !== undefined && this.#modern)
       this.refs.findings.warn([node.written, "nullable"], defects.nullable, this.owner);
     const orNull = types !== all || flagOf(nullable ?? node["x-nullable"]);
@@ -126,32 +126,33 @@ export class Schemas {
       node["const"] === undefined
     ) {
       schema = this.#reference(node.written, ref as string, scope.length > 0);
-    } else {
-      const inner = [...scope, node];
-      const own = plainOf(node, types, inner, true, this);
-      const extended = own.kind === "object" || listOf(allOf).length > 1 || scope.length > 0;
-      const members = [
-        typeof ref === "string" ? this.#reference(node.written, ref, extended) : unknown,
-        ...listOf(allOf).map((each) =>
-          this.convert(each, [node.written, "allOf"], extended ? inner : noScope),
-        ),
-      ];
-      const choices = [this.#choice(node, "oneOf", inner), this.#choice(node, "anyOf", inner)];
-      // Beside typed parts, a bare `type` adds nothing.
-      const typed = members.some(isTyped) || choices.some(isTyped);
-      const bare =
-        typed &&
-        (own.kind === "array"
-          ? own.items.kind === "unknown"
-          : !/^(object|tuple|enum)$/.test(own.kind));
-      schema = intersection([...members, bare ? unknown : own, ...choices]);
-      if (schema.kind === "intersection") this.intersections.push(schema);
-      if (schema.kind !== "unknown" && listOf(allOf).some(meansNull))
-        schema = union([schema, nothing]);
-      if (schema.kind === "unknown" && types.length)
-        schema = plainOf(node, types, scope, false, this);
-    }
+    } else schema = this.#combine(node, ref, types, scope);
     return orNull ? union([schema, nothing]) : schema;
+  }
+
+  /** A schema of several parts: what it says itself, a reference, `allOf`, `oneOf` and `anyOf`. */
+  #combine(node: Keywords, ref: unknown, types: readonly string[], scope: readonly Node[]): Schema {
+    const allOf = listOf(node["allOf"]);
+    const inner = [...scope, node];
+    const own = plainOf(node, types, inner, true, this);
+    const extended = own.kind === "object" || allOf.length > 1 || scope.length > 0;
+    const members = allOf.map((each) =>
+      this.convert(each, [node.written, "allOf"], extended ? inner : noScope),
+    );
+    if (typeof ref === "string") members.unshift(this.#reference(node.written, ref, extended));
+    const oneOf = this.#choice(node, "oneOf", inner);
+    const anyOf = this.#choice(node, "anyOf", inner);
+    // Beside typed parts, a bare `type` adds nothing.
+    const bare =
+      (isTyped(oneOf) || isTyped(anyOf) || members.some(isTyped)) &&
+      (own.kind === "array"
+        ? own.items.kind === "unknown"
+        : !/^(object|tuple|enum)$/.test(own.kind));
+    members.push(bare ? unknown : own, oneOf, anyOf);
+    const schema = intersection(members);
+    if (schema.kind === "intersection") this.intersections.push(schema);
+    if (schema.kind !== "unknown") return allOf.some(meansNull) ? union([schema, nothing]) : schema;
+    return types.length ? plainOf(node, types, scope, false, this) : schema;
   }
 
   #reference(node: Node, ref: string, extended: boolean): Schema {
@@ -223,6 +224,10 @@ function meansNull(part: unknown): boolean {
     part["nullable"] === true &&
     Object.keys(part).every((key) => /^(nullable|description|title)$/.test(key))
   );
+}
+
+function isNotNull(type: string): boolean {
+  return type !== "null";
 }
 
 function isTyped({ kind }: Schema): boolean {

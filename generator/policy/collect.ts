@@ -15,8 +15,8 @@ export function collect(
 ): Partial<Annotations> {
   const allowed = level ? levels[level] : [];
   const found: Record<string, unknown> = {};
-  for (const key of Object.keys(node)) {
-    const name = intended(key, node[key]);
+  for (const key in node) {
+    const name = nearest.get(key) === null ? undefined : intended(key, node[key]);
     if (!name) continue;
     if (key === name && allowed.includes(name)) {
       found[name] = annotations[name].read(node, key, reading);
@@ -41,19 +41,16 @@ export function collect(
   return found as Partial<Annotations>;
 }
 
-const nearest = new Map<string, Name | undefined>();
+/** For each key that has been met: the annotation that it resembles, or null. */
+const nearest = new Map<string, Name | null>();
 
 /** The annotation that a key is, or is a slip for. Other tools' extensions are none of ours. */
 function intended(key: string, value: unknown): Name | undefined {
   if (Object.hasOwn(annotations, key)) return key as Name;
-  if (!nearest.has(key))
-    nearest.set(
-      key,
-      /^(x|idem|rate|retr|safe|pagin|batch)/i.test(key)
-        ? names.find((name) => resembles(key, name))
-        : undefined,
-    );
-  const name = nearest.get(key);
+  const name = /^(x|idem|rate|retr|safe|pagin|batch)/i.test(key)
+    ? (nearest.get(key) ?? names.find((each) => resembles(key, each)))
+    : undefined;
+  nearest.set(key, name ?? null);
   // A short name is one letter from many words (x-match, x-save), so the value must fit as well.
   if (name === "x-safe") return flagOf(value) === undefined ? undefined : name;
   if (name === "x-batch") return isNode(value) && "max" in value ? name : undefined;

@@ -28,10 +28,9 @@ export function resolvePolicies(
   const root = collect(api.source, "root", reading);
   const tiers = root["x-rate-tiers"] ?? {};
   // A line that is indented one step too far, or not far enough, lands in one of these.
+  const checkStray = (node: unknown): unknown => isNode(node) && collect(node, undefined, reading);
   const checkStrays = (parent: Node, ...keys: string[]): void => {
-    for (const key of keys) {
-      for (const node of listOf(parent[key])) if (isNode(node)) collect(node, undefined, reading);
-    }
+    keys.forEach((key) => listOf(parent[key]).forEach(checkStray));
   };
   checkStrays(api.source, "info", "paths", "components", "servers", "tags");
 

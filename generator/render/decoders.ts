@@ -1,6 +1,7 @@
 // Which media types a call asks for, and which of the runtime's decoders reads each.
 import { leavesOf, memberOf } from "../model/algebra.js";
 import type { Media, Response, Schema } from "../model/types.js";
+import { distinct, joined } from "../text.js";
 import { literal, recordOf, type Code } from "./literal.js";
 import type { Scope } from "./scope.js";
 import { usualMedia } from "./surface.js";
@@ -41,7 +42,7 @@ export function decodersOf(
 ): object | undefined {
   const anything = (): object => ({ "*/*": scope.imports.value("decoders", "detect") });
   if (undescribed) return { "2XX": anything() };
-  const tables = successes.flatMap(({ status, content }): [string, object][] => {
+  const tables = joined(successes, ({ status, content }): [string, object][] => {
     const key = status === "default" ? "2XX" : status;
     if (!content[0]) return [[key, anything()]];
     if (content.every(({ format }) => format === "json")) return [];
@@ -60,13 +61,13 @@ export function decodersOf(
 
 export function acceptOf(successes: readonly Response[], open: boolean): string | undefined {
   const anything = "application/json, */*;q=0.9";
-  const types = successes.flatMap((response) =>
+  const types = joined(successes, (response) =>
     usualMedia(response).map(({ type, format }) => {
       if (format === "json") return type.includes("*") ? anything : type;
       return response.content[0]!.format === "json" ? `${type};q=0.9` : type;
     }),
   );
   if (!types[0]) return open ? anything : undefined;
-  const accept = [...new Set(types)].join(", ");
+  const accept = distinct(types).join(", ");
   return accept === "application/json" ? undefined : accept;
 }

@@ -3,29 +3,30 @@ import { unicodeEscape } from "../text.js";
 
 const unsafe = /[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g; // oxlint-disable-line no-control-regex
 
+const plainString = /^[\w ./:{}-]*$/;
+const plainName = /^[A-Za-z_$][\w$]*$/;
+const notPlainComment = /[^ -?A-~\n\xa0-\u2027]|\*\//;
+
 export function quote(text: string): string {
-  if (/^[\w ./:{}-]*$/.test(text)) return `"${text}"`;
+  if (plainString.test(text)) return `"${text}"`;
   return JSON.stringify(text).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, unicodeEscape);
 }
 
 /** A member's name in a type. It is quoted and never changed, since it goes on the wire. */
 export function memberName(name: string): string {
-  return /^[A-Za-z_$][\w$]*$/.test(name) ? name : quote(name);
+  return plainName.test(name) ? name : quote(name);
 }
 
 /** A member's name in an object literal, where `__proto__` would set the prototype. */
 export function keyName(name: string): string {
-  return name === "__proto__"
-    ? '["__proto__"]'
-    : /^[1-9]\d{0,8}$/.test(name)
-      ? name
-      : memberName(name);
+  if (plainName.test(name)) return name === "__proto__" ? '["__proto__"]' : name;
+  return /^[1-9]\d{0,8}$/.test(name) ? name : quote(name);
 }
 
 /** An `@` that starts a word would be a tag, and some tags give orders to compilers. */
 export function commentText(text: string): string {
   const trimmed = text.trim();
-  if (!/[^ -)+-?A-~\n]/.test(trimmed)) return trimmed;
+  if (!notPlainComment.test(trimmed)) return trimmed;
   return trimmed
     .toWellFormed()
     .replace(/\r\n?|[\u2028\u2029]/g, "\n")
@@ -38,10 +39,8 @@ export function commentText(text: string): string {
 export function docComment(text: string, indent: string): string {
   if (!text) return "";
   if (!text.includes("\n")) return `${indent}/** ${text} */\n`;
-  let comment = `${indent}/**\n`;
-  for (const line of text.split("\n"))
-    comment += `${indent}${line.trim() ? ` * ${line.trimEnd()}` : " *"}\n`;
-  return `${comment}${indent} */\n`;
+  const lines = text.split("\n").map((line) => ` * ${line}`.trimEnd());
+  return `${indent}/**\n${indent}${lines.join(`\n${indent}`)}\n${indent} */\n`;
 }
 
 export function markdownText(text: string): string {

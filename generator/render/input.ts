@@ -1,7 +1,7 @@
 // What a caller passes: its type, and the data that says how to put it on the wire.
 import type { Method } from "../compile.js";
 import type { Media, Parameter, Serialization } from "../model/types.js";
-import { groupBy } from "../text.js";
+import { groupBy, joined } from "../text.js";
 import { docComment, quote } from "./escape.js";
 import type { Imports } from "./imports.js";
 import { Code, recordOf } from "./literal.js";
@@ -13,14 +13,12 @@ import { docText } from "./type-printer.js";
 export function inputType(method: Method, scope: Scope): string | undefined {
   const parameters = parametersOf(method);
   let members = "";
-  for (const [place, name] of Object.entries(places)) {
-    let [fields, required] = ["", false];
-    for (const parameter of parameters) {
-      if (parameter.in !== place) continue;
-      required ||= parameter.required;
-      fields += scope.request.member(parameter, "    ", true);
-    }
-    if (fields) members += `  ${name}${required ? "" : "?"}: {\n${fields}  };\n`;
+  for (const place in places) {
+    const here = parameters.filter((parameter) => parameter.in === place);
+    if (!here[0]) continue;
+    const fields = here.map((parameter) => scope.request.member(parameter, "    ", true)).join("");
+    const mark = here.some(({ required }) => required) ? "" : "?";
+    members += `  ${places[place as Parameter["in"]]}${mark}: {\n${fields}  };\n`;
   }
 
   const { body } = method.operation;
@@ -53,9 +51,7 @@ function bodyType(media: Media, method: Method, scope: Scope): string {
 
 export function constantHeaders(parameters: readonly Parameter[]): object | undefined {
   return recordOf(
-    parameters.flatMap((each) =>
-      constantOf(each) ? [[each.name.toLowerCase(), constantOf(each)] as const] : [],
-    ),
+    parameters.filter(constantOf).map((each) => [each.name.toLowerCase(), constantOf(each)]),
   );
 }
 
@@ -114,7 +110,7 @@ const encoders: Record<string, [module: string, name: string]> = {
 export function bodyFormats(content: readonly Media[], imports: Imports): object[] {
   return content.map(({ type, format, encoding }) => {
     const fields = /form|multipart/.test(format) ? [...encoding] : [];
-    const styles = fields.flatMap(([name, { serialization, contentType }]) => {
+    const styles = joined(fields, ([name, { serialization, contentType }]) => {
       // In a form, JSON is the one content type that changes how a value is written.
       const json = format === "form" && !serialization && !!contentType?.includes("json");
       const how =
@@ -122,7 +118,7 @@ export function bodyFormats(content: readonly Media[], imports: Imports): object
         (json ? { style: "form", explode: true, allowReserved: false } : undefined);
       return how ? [[name, styleOf(how, "body", json, imports)] as const] : [];
     });
-    const parts = fields.flatMap(([name, { contentType }]) =>
+    const parts = joined(fields, ([name, { contentType }]) =>
       contentType && format === "multipart" ? [[name, contentType] as const] : [],
     );
     return {

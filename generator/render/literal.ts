@@ -25,7 +25,7 @@ export function literal(value: unknown, indent = "", used: number = indent.lengt
   const isList = Array.isArray(value);
   const members: string[] = [];
   let length = used + 3;
-  for (const name of Object.keys(value)) {
+  for (const name in value) {
     const member = (value as Record<string, unknown>)[name];
     if (member === undefined) continue;
     const label =

@@ -1,6 +1,7 @@
 // What a call gives back: its types, and the data that says how to decode it.
 import { memberOf, unknown } from "../model/algebra.js";
 import type { Media, Operation, Response, Schema } from "../model/types.js";
+import { distinct, joined } from "../text.js";
 import { acceptOf, decodersOf, eventData } from "./decoders.js";
 import { keyName, quote } from "./escape.js";
 import { headersOf } from "./headers.js";
@@ -62,7 +63,7 @@ export function outputOf(operation: Operation, scope: Scope): Output {
   if (choices[0]) types.media = objectType(choices);
   if (flag) types.streamed = join(typesOf(usual.filter(isStream), "  "));
 
-  const json = [...all, ...failures.flatMap(({ content }) => content)].filter(({ format }) =>
+  const json = [...all, ...joined(failures, ({ content }) => content)].filter(({ format }) =>
     /json|events|lines/.test(format),
   );
   const shape = scope.shapes.of(
@@ -98,7 +99,7 @@ function identityOf(schema: Schema): unknown {
 }
 
 function join(types: readonly string[]): string {
-  return types.includes("unknown") ? "unknown" : [...new Set(types)].join(" | ");
+  return types.includes("unknown") ? "unknown" : distinct(types).join(" | ");
 }
 
 function objectType(members: readonly string[]): string {

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { packageRoot } from "../package-root.js";
 
+const folder = join(packageRoot, "templates/runtime");
 const specifier = /(?<=\bfrom ")(\.[^"]*)\.js(?=";)/g;
 
 /** These modules of the runtime and all that they import, by path within `runtime/`. */
@@ -10,12 +11,10 @@ export function runtimeFiles(modules: Iterable<string>, extension: string): Map<
   const needed = new Set(modules);
   for (const module of needed) {
     // A checkout on Windows may have changed the line ends.
-    const source = readFileSync(
-      join(packageRoot, "templates/runtime", `${module}.ts`),
-      "utf8",
-    ).replaceAll("\r\n", "\n");
+    const source = readFileSync(`${folder}/${module}.ts`, "utf8").replaceAll("\r\n", "\n");
     const text = source.replace(specifier, (_, path: string) => {
-      needed.add(posix.join(module, "..", path));
+      // The runtime is two folders deep at most.
+      needed.add(path[1] === "." ? path.slice(3) : module.replace(/[^/]*$/, path.slice(2)));
       return path + extension;
     });
     files.set(`${module}.ts`, text);

@@ -2,6 +2,7 @@
 import type { Method } from "../compile.js";
 import { resolved, string, union, unknown, withProperty } from "../model/algebra.js";
 import type { Media, Operation, Parameter, Response, Schema } from "../model/types.js";
+import { joined } from "../text.js";
 
 /** Where in the input the parameters of each place go. */
 export const places = {
@@ -58,8 +59,8 @@ export function outcomesOf({ responses, method }: Operation): Outcomes {
     successes,
     failures,
     bodied,
-    media: bodied.flatMap(({ content }) => content),
-    usual: bodied.flatMap(usualMedia),
+    media: joined(bodied, ({ content }) => content),
+    usual: joined(bodied, usualMedia),
   };
 }
 

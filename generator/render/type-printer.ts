@@ -1,5 +1,6 @@
 import { stringify } from "../../templates/runtime/json.js";
 import type { Doc, Literal, NamedSchema, ObjectSchema, Property, Schema } from "../model/types.js";
+import { distinct, joined } from "../text.js";
 import { commentText, docComment, memberName, quote } from "./escape.js";
 import type { Usage } from "./usage.js";
 
@@ -51,9 +52,7 @@ export class TypePrinter {
       case "object":
         return this.#object(schema, indent);
       case "intersection":
-        return [...new Set(schema.members.map((member) => this.#operand(member, indent)))].join(
-          " & ",
-        );
+        return distinct(schema.members.map((member) => this.#operand(member, indent))).join(" & ");
       default:
         return this.#alternatives(schema, indent).join(" | ");
     }
@@ -105,10 +104,7 @@ export class TypePrinter {
     if (schema.kind === "int64") return ["number", "bigint"];
     if (schema.kind === "present") return ["{}", "null"];
     if (schema.kind !== "union") return [this.#operand(schema, indent)];
-    const all = new Set<string>();
-    for (const member of schema.members)
-      for (const type of this.#alternatives(member, indent)) all.add(type);
-    return [...all];
+    return distinct(joined(schema.members, (member) => this.#alternatives(member, indent)));
   }
 
   #operand(schema: Schema, indent: string): string {
@@ -128,13 +124,11 @@ export class TypePrinter {
     if (!shown.length)
       return `{ [key: string]: ${additional ? this.print(additional, indent) : "unknown"} }`;
     const inner = `${indent}  `;
-    const lines = ["{\n"];
-    for (const property of shown) lines.push(this.member(property, inner));
+    const lines = shown.map((property) => this.member(property, inner));
     if (additional)
       lines.push(`${inner}[key: string]: ${this.#indexType(additional, shown, inner)};\n`);
-    lines.push(indent, "}");
     // Joined, since a string built by adding keeps every piece alive for the collector to copy.
-    return lines.join("");
+    return `{\n${lines.join("")}${indent}}`;
   }
 
   /** TypeScript holds the listed members to the index signature too, so it must allow them. */
@@ -146,7 +140,7 @@ export class TypePrinter {
         types.push(type.includes("\n") ? "object" : type);
       if (!required || access) types.push("undefined");
     }
-    return types.includes("unknown") ? "unknown" : [...new Set(types)].join(" | ");
+    return types.includes("unknown") ? "unknown" : distinct(types).join(" | ");
   }
 }
 

@@ -1,7 +1,7 @@
 import { eachChild, reachable } from "../model/algebra.js";
 import type { Api, Media, NamedSchema, Schema } from "../model/types.js";
 import { TypeNames } from "../names/types.js";
-import { sortBy } from "../text.js";
+import { joined, sortBy } from "../text.js";
 
 /** How the named schemas are used, and so which types must be printed for them. */
 export class Usage {
@@ -20,9 +20,9 @@ export class Usage {
     const { directed, int64, binary } = holders(api.schemas);
     this.withInt64 = int64;
 
-    const bodies = api.operations.flatMap(({ body }) => body?.content ?? []);
-    const answers = api.operations.flatMap(({ responses }) =>
-      responses.flatMap(({ content }) => content),
+    const bodies = joined(api.operations, ({ body }) => body?.content ?? []);
+    const answers = joined(api.operations, ({ responses }) =>
+      joined(responses, ({ content }) => content),
     );
     const within = (
       all: readonly Pick<Media, "schema">[],
@@ -40,7 +40,7 @@ export class Usage {
     this.binaryAsText = new Set(within(asJson, binary));
     const received = new Set(within([...answers, ...api.webhooks], directed));
     const sent = within(
-      [...bodies, ...api.operations.flatMap(({ parameters }) => parameters)],
+      [...bodies, ...joined(api.operations, ({ parameters }) => parameters)],
       directed,
     );
     this.onlySent = new Set(sent.filter((named) => !received.has(named)));

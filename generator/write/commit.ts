@@ -33,9 +33,9 @@ export function commit(folder: string, { old, lock, contents, drift }: Survey): 
   try {
     let count = 0;
     const staged = (file: string, content: Uint8Array | string): [from: string, to: string] => {
-      const path = join(stage, String(count++));
+      const path = `${stage}/${count++}`;
       writeFileSync(path, content);
-      return [path, join(folder, file)];
+      return [path, `${folder}/${file}`];
     };
     const written = changed.filter((file) => contents.has(file));
     const claims = { ...old?.files };
@@ -52,8 +52,10 @@ export function commit(folder: string, { old, lock, contents, drift }: Survey): 
     for (const [from, to] of [first, ...moves]) renameSync(from, to);
     for (const file of changed) if (!contents.has(file)) remove(folder, file);
     renameSync(...last);
-  } finally {
+    rmdirSync(stage);
+  } catch (error) {
     rmSync(stage, { recursive: true, force: true });
+    throw error;
   }
   return backup;
 }

@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isNode } from "../load/node.js";
+import { isNode, namesOf } from "../load/node.js";
 import { decode } from "../load/read.js";
 import { fail, reasonOf } from "../problems.js";
-import { sortBy } from "../text.js";
 import type { Summary } from "./summary.js";
 
 export const lockName = "retrywise.lock.json";
@@ -70,8 +69,8 @@ export function readLock(folder: string, shown: string): Lock | undefined {
 /** One entry to a line, in order, so that a small change is a small diff. */
 export function formatLock({ tiers, operations, files }: Lock): string {
   const sections = Object.entries({ tiers, operations, files }).map(([name, entries]) => {
-    const lines = sortBy(Object.entries(entries), ([key]) => key).map(
-      ([key, value]) => `\n    ${JSON.stringify(key)}: ${JSON.stringify(value)}`,
+    const lines = namesOf(entries).map(
+      (key) => `\n    ${JSON.stringify(key)}: ${JSON.stringify(entries[key])}`,
     );
     return `  "${name}": {${lines.join(",")}${lines[0] ? "\n  " : ""}}`;
   });

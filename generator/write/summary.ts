@@ -24,16 +24,17 @@ export interface Change {
 }
 
 export function summarize({ methods, tiers }: Plan): Summary {
-  const operations = methods.map(({ id, operation, policy }) => [
-    routeOf(operation),
-    {
+  // With no prototype it is a hash table from the start, which is far quicker to fill.
+  const operations: Summary["operations"] = Object.create(null);
+  for (const { id, operation, policy } of methods) {
+    operations[routeOf(operation)] = {
       name: id,
       class: policy.class,
       key: policy.key && describeKey(policy.key),
       tiers: policy.tiers[0] === undefined ? undefined : policy.tiers,
-    },
-  ]);
-  return { tiers, operations: Object.fromEntries(operations) };
+    };
+  }
+  return { tiers, operations };
 }
 
 /** What differs, with changes of policy first. */

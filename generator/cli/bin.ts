@@ -1,0 +1,20 @@
+// The executable. It tunes V8 for a short run; the Node API leaves its host's flags alone.
+import "node:crypto"; // Loaded first, since after a flag changes Node compiles its modules afresh.
+import { setFlagsFromString } from "node:v8";
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+// A run is over before most optimising pays for itself, and on two cores the optimiser's threads
+// compete with the run. Later versions of V8 wait longer by themselves, and lack the second flag.
+setFlagsFromString("--max-inlined-bytecode-size-cumulative=60");
+if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=220000");
+
+// Nearly all of the main chunk runs, so it is quicker to compile it in one pass.
+setFlagsFromString("--no-lazy");
+void import("./main.js").then(async ({ main }) => {
+  setFlagsFromString("--lazy");
+  process.exitCode = await main(process.argv.slice(2));
+});
