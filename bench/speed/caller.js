@@ -1,9 +1,18 @@
-// One client in a process of its own: node caller.js <client> <mocked|loopback|first|second> [origin]
-const [name, mode, baseUrl = "http://127.0.0.1"] = process.argv.slice(2);
+// One client in a process of its own: node caller.js <client> <mode> [origin] [rounds]. It takes
+// short turns with bare fetch, so that both meet the same heap and the same spells of noise.
+const [name, mode, baseUrl = "http://127.0.0.1", rounds = 0] = process.argv.slice(2);
 const text = JSON.stringify({ id: 1296269, name: "r", full_name: "o/r", private: false });
-if (mode === "mocked") {
-  globalThis.fetch = async () =>
-    new Response(text, { headers: { "content-type": "application/json" } });
+const limits = {
+  date: new Date().toUTCString(),
+  "x-ratelimit-limit": "5000",
+  "x-ratelimit-remaining": "4999",
+  "x-ratelimit-reset": `${Math.floor(Date.now() / 1000) + 3600}`,
+  "x-ratelimit-resource": "core",
+};
+const mocked = mode === "mocked" || mode === "limited";
+if (mocked) {
+  const headers = { "content-type": "application/json", ...(mode === "limited" && limits) };
+  globalThis.fetch = async () => new Response(text, { headers });
 }
 
 const [url, path] = [`${baseUrl}/repos/o/r`, { owner: "o", repo: "r" }];
@@ -29,7 +38,8 @@ async function retrywise(transportOf) {
 }
 
 const clients = {
-  "bare fetch": async () => async () => (await fetch(url, { headers })).json(),
+  "fetch with AbortSignal.timeout": async () => async () =>
+    (await fetch(url, { headers, signal: AbortSignal.timeout(60_000) })).json(),
   retrywise,
   "retrywise on undici": () =>
     retrywise(async (transport) => transport((await import("undici")).request)),
@@ -54,24 +64,29 @@ const clients = {
 
 const call = await clients[name]();
 
+const bare = async () => (await fetch(url, { headers })).json();
+
 /** Calls a second, over that many milliseconds. */
-async function rate(ms, inFlight) {
+async function rate(send, ms) {
   const began = performance.now();
   let count = 0;
   const loop = async () => {
     while (performance.now() - began < ms) {
-      if ((await call()).name !== "r") throw new Error("wrong answer");
+      if ((await send()).name !== "r") throw new Error("wrong answer");
       // A mock never leaves the microtask queue, and timers and finalizers need their turn.
-      if (++count % 200 === 0 && mode === "mocked") await new Promise(setImmediate);
+      if (++count % 200 === 0 && mocked) await new Promise(setImmediate);
     }
   };
-  await Promise.all(Array.from({ length: inFlight }, loop));
+  await Promise.all(Array.from({ length: mocked ? 1 : 32 }, loop));
   return (count / (performance.now() - began)) * 1000;
 }
 
-if (mode === "mocked" || mode === "loopback") {
-  const inFlight = mode === "mocked" ? 1 : 32;
-  await rate(mode === "mocked" ? 700 : 1500, inFlight);
-  console.log(await rate(mode === "mocked" ? 700 : 1500, inFlight));
+const turns = [];
+const warmUp = 15;
+for (let round = -warmUp; +rounds && round < rounds; round++) {
+  const ms = mocked ? 40 : 120;
+  const turn = { bare: await rate(bare, ms), own: await rate(call, ms) };
+  if (round >= 0) turns.push(turn);
 }
+if (turns[0]) console.log(JSON.stringify(turns));
 process.exit();

@@ -6,6 +6,16 @@ import { generateWith, inTurn, load, median, printTable, runNode, specs } from "
 
 const caller = fileURLToPath(new URL("caller.js", import.meta.url));
 
+/** For each client, its turns beside bare fetch, from several processes. */
+async function turnsOf(names, mode, origin, processes) {
+  const turns = (name) => () => JSON.parse(runNode([caller, name, mode, origin, 15]).stdout);
+  const runs = await inTurn(
+    Object.fromEntries(names.map((name) => [name, turns(name)])),
+    processes,
+  );
+  return Object.fromEntries(names.map((name) => [name, runs[name].flat()]));
+}
+
 export default async function run({ quick }) {
   generateWith("retrywise", specs.github, "github");
   generateWith("Redocly", specs.github, "redocly");
@@ -16,40 +26,34 @@ export default async function run({ quick }) {
   await load("redocly", 'export * from "./redocly/client.js";');
   const server = fork(new URL("server.js", import.meta.url));
   const origin = `http://127.0.0.1:${(await once(server, "message"))[0]}`;
-  const measure = async (names, mode, rounds) => {
-    const contenders = names.map((name) => [
-      name,
-      () => Number(runNode([caller, name, mode, origin]).stdout),
-    ]);
-    const runs = await inTurn(Object.fromEntries(contenders), rounds);
-    return Object.fromEntries(names.map((name) => [name, median(runs[name])]));
-  };
 
-  const onFetch = [
-    "bare fetch",
-    "retrywise",
-    "Redocly",
-    ...(quick ? [] : ["openapi-fetch", "openai", "ky"]),
-  ];
-  const mocked = await measure(onFetch, "mocked", quick ? 3 : 5);
-  const loopback = await measure(
-    onFetch.toSpliced(2, 0, "retrywise on undici"),
-    "loopback",
-    quick ? 3 : 5,
-  );
+  const peers = quick
+    ? []
+    : ["fetch with AbortSignal.timeout", "Redocly", "openapi-fetch", "openai", "ky"];
+  const processes = quick ? 3 : 5;
+  const mocked = await turnsOf(["retrywise", ...peers], "mocked", origin, processes);
+  const limited = await turnsOf(["retrywise", ...peers], "limited", origin, processes);
+  const names = ["retrywise", "retrywise on undici", ...peers];
+  const loopback = await turnsOf(names, "loopback", origin, processes);
   server.disconnect();
-  const rows = Object.entries(loopback).map(([name, rate]) => [
-    name,
-    mocked[name] ? (1e6 / mocked[name]).toFixed(1) : "",
-    Math.round(rate),
-  ]);
+
+  const of = (turns, figure, digits) => (turns ? median(turns.map(figure)).toFixed(digits) : "");
+  const added = ({ own, bare }) => 1e6 / own - 1e6 / bare;
   printTable(
     "One GitHub read",
-    ["Client", "Mocked fetch, µs", "Loopback, 32 in flight, calls/s"],
-    rows,
+    ["Client", "Mocked, µs added", "With rate headers", "Loopback, calls/s", "Of bare fetch's"],
+    names.map((name) => [
+      name,
+      of(mocked[name], added, 1),
+      of(limited[name], added, 1),
+      of(loopback[name], ({ own }) => own, 0),
+      `${of(loopback[name], ({ own, bare }) => (100 * own) / bare, 0)}%`,
+    ]),
   );
+  console.log(`\nBare fetch, mocked: ${of(mocked.retrywise, ({ bare }) => 1e6 / bare, 1)} µs`);
   for (const which of ["first", "second"]) {
-    const { retrywise } = await measure(["retrywise"], which, 9);
-    console.log(`\nThe ${which} createClient of a process, for GitHub: ${retrywise.toFixed(2)} ms`);
+    const times = Array.from({ length: 15 }, () => +runNode([caller, "retrywise", which]).stdout);
+    const time = median(times).toFixed(2);
+    console.log(`\nThe ${which} createClient of a process, for GitHub: ${time} ms`);
   }
 }

@@ -1,19 +1,14 @@
 import { authenticate, type Credentials } from "./auth.js";
-import { decodeError, decodeSuccess } from "./decode.js";
-import type { Failure, Flight } from "./flight.js";
+import { returnCanceller, takeCanceller } from "./canceller.js";
+import { decodeError, decoderOf, fromJson } from "./decode.js";
+import { attemptOf, type Failure, type Flight } from "./flight.js";
 import { notify } from "./hooks.js";
 import { isRateLimited, serverWait } from "./pacing/limits.js";
 import type { Permit } from "./pacing/types.js";
 import { follow } from "./redirect.js";
 import { rootCause } from "./report.js";
 import { withQuery } from "./request.js";
-import {
-  longestTimer,
-  returnCanceller,
-  takeCanceller,
-  unwatchAbort,
-  watchAbort,
-} from "./signals.js";
+import { longestTimer, unwatchAbort, watchAbort } from "./signals.js";
 import type { Body, Outgoing, Reply } from "./transport.js";
 
 /** One attempt, as a decoder sees it. */
@@ -37,7 +32,6 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
   return new Promise((settle) => {
     const { context, operation, request, policy, signal } = flight;
     const canceller = takeCanceller();
-    const { controller } = canceller;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let permit: Permit | undefined = granted;
     /** False once a redirect has led to another origin, whose limits are not the API's. */
@@ -50,7 +44,8 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
     const onAbort = (): void => end({ kind: "aborted", cause: signal!.reason });
     const touch = (times = 1): void => {
       clearTimeout(timer);
-      const ms = Math.min(policy.timeoutMs * times, flight.deadline - performance.now());
+      const left = flight.deadline < Infinity ? flight.deadline - performance.now() : Infinity;
+      const ms = Math.min(policy.timeoutMs * times, left);
       if (!over && ms < Infinity) {
         timer = setTimeout(end, Math.min(ms, longestTimer), { kind: "timeout" });
       }
@@ -71,12 +66,12 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
           failure.renewable = paced && status === 401 && !!renew;
           if (failure.renewable) renew!();
         }
-        if (failure.kind !== "http") controller.abort();
+        if (failure.kind !== "http") canceller.controller.abort();
         settle(failure);
       } else if (!exchange.held && !body?.upload) returnCanceller(canceller);
       permit?.release(sent);
     };
-    const exchange: Exchange = { flight, signal: controller.signal, touch, end };
+    const exchange: Exchange = { flight, signal: canceller.signal, touch, end };
 
     // The API counts a redirected request as two.
     const beforeHop = async ({ status, headers }: Reply, home: boolean): Promise<void> => {
@@ -96,7 +91,8 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
     const run = async (): Promise<void> => {
       const credentials: Credentials = {
         flight,
-        headers: { ...request.headers },
+        // V8 is slow to add to a copy that was made by spreading.
+        headers: Object.assign({}, request.headers),
         query: "",
         signal: exchange.signal,
         end,
@@ -127,13 +123,8 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
         redirect: "manual",
         touch,
       };
-      const event = {
-        operation: operation.id,
-        attempt: ++flight.attempts,
-        idempotencyKey: request.key,
-      };
-      const hook = context.options.hooks?.onAttempt;
-      if (hook) void notify(context.options.hooks, hook, event);
+      flight.attempts++;
+      notify(context.options.hooks, "onAttempt", () => attemptOf(flight));
       if (over) return;
 
       let answer: Reply;
@@ -151,7 +142,10 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
         return end({ kind: "http", body: await decodeError(reply, operation) });
 
       if (paced) permit?.answered(reply.status, reply.headers, false);
-      const data = await decodeSuccess(reply, exchange);
+      const decoder = decoderOf(reply, operation);
+      const data = decoder
+        ? await decoder(reply, exchange)
+        : fromJson(await reply.text(), exchange);
       if (over) return;
       flight.reply = reply;
       if (!exchange.held) end();

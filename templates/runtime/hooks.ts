@@ -32,15 +32,14 @@ export interface Hooks extends PacingHooks {
   onGiveUp?(event: AttemptEvent & { reason: StopReason; error: ApiError }): unknown;
 }
 
-/** Call it only `if (hook)`, so that an unheard event is never built. `hooks` is its `this`. */
-export async function notify<Event>(
-  hooks: unknown,
-  hook: (event: Event) => unknown,
-  event: Event,
-): Promise<void> {
-  try {
-    await hook.call(hooks, event);
-  } catch {
-    // A broken observer must not turn a write that succeeded into one that failed.
-  }
+type EventOf<Name extends keyof Hooks> = Parameters<NonNullable<Hooks[Name]>>[0];
+
+/** The event is built only if there is a hook to hear it. */
+export function notify<Name extends keyof Hooks>(
+  hooks: Hooks | undefined,
+  name: Name,
+  eventOf: () => EventOf<Name>,
+): void {
+  // A broken observer must not turn a write that succeeded into one that failed.
+  if (hooks?.[name]) (async () => hooks[name]!(eventOf() as never))().catch(() => {});
 }

@@ -1,4 +1,5 @@
 import type { HeaderReader } from "./pacing/types.js";
+import { nodeFetch } from "./platform.js";
 
 export interface Body {
   type: string;
@@ -43,11 +44,6 @@ export function responseOf(reply: Reply): Response {
   return reply.toResponse?.() ?? (reply as Response);
 }
 
-/** The version of Node's fetch, where that is the platform. */
-export function nodeFetch(): string | undefined {
-  return (globalThis as { process?: { versions?: { undici?: string } } }).process?.versions?.undici;
-}
-
 /** `settings` go to every request, beneath those that the policy decides. */
 export function fetchTransport(
   send: Fetch = (url, init) => fetch(url, init),
@@ -55,14 +51,8 @@ export function fetchTransport(
 ): Transport {
   return (request) => {
     const { url, method, headers, body, signal, redirect } = request;
-    const init: RequestInit = {
-      ...settings,
-      method,
-      headers,
-      body: body?.content ?? null,
-      signal,
-      redirect,
-    };
+    const own = { method, headers, body: body?.content ?? null, signal, redirect };
+    const init: RequestInit = settings ? Object.assign({}, settings, own) : own;
     if (body?.upload) return body.upload(request, init, send);
     if (!request.once || !nodeFetch()) return send(url, init);
     if (/^(GET|HEAD)$/.test(method)) return dispatchOnce(url, init, send);
@@ -80,10 +70,10 @@ export function fetchTransport(
 }
 
 export function streamed(init: RequestInit, body: ReadableStream, size?: number): RequestInit {
-  const headers = { ...(init.headers as Record<string, string>) };
+  const headers = Object.assign({}, init.headers as Record<string, string>);
   if (size !== undefined) headers["content-length"] = String(size);
   // With credentials on, some versions of Node turn a 401 for a stream into a network error.
-  return { ...init, headers, body, duplex: "half", credentials: "omit" } as RequestInit;
+  return Object.assign({}, init, { headers, body, duplex: "half", credentials: "omit" as const });
 }
 
 // A GET cannot have a body, so its repeat after a 421 is stopped beneath fetch.

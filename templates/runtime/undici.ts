@@ -28,8 +28,7 @@ export function undiciTransport(
     const headers: Record<string, string> = { "user-agent": "node", ...outgoing.headers };
     const body = bodyOf(outgoing, headers);
     // The timeouts are ours, and so is every decision to send again.
-    const init = {
-      ...options,
+    const own = {
       method,
       headers,
       body,
@@ -38,6 +37,7 @@ export function undiciTransport(
       bodyTimeout: 0,
       idempotent: false,
     };
+    const init = options ? Object.assign({}, options, own) : own;
     return new UndiciReply(await request(url, init as never));
   };
 }

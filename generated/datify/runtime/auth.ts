@@ -36,8 +36,8 @@ export interface Scheme {
 }
 
 function secret({ flight }: Credentials, value: string): string {
-  flight.secrets.push(value.trim());
-  return value.trim();
+  flight.secrets.push((value = value.trim()));
+  return value;
 }
 
 export function headerKey(
@@ -93,22 +93,26 @@ export function namedHeader(
 }
 
 function checkValue(name: string, value: unknown): unknown {
-  const parts = value && typeof value === "object" ? Object.entries(value) : [["", value]];
-  // Basic allows either half to be empty, but not both.
-  const blank = ([part, text]: unknown[]): boolean =>
-    typeof text === "string" ? !text.trim() && part !== "username" && part !== "password" : !text;
-  if (parts.some(blank) || parts.every(([, text]) => !text)) {
-    refuse(`auth.${name} is empty or undefined`);
-  }
+  if (isBlank(value)) refuse(`auth.${name} is empty or undefined`);
   return value;
 }
 
+function isBlank(value: unknown): boolean {
+  if (typeof value === "string") return !value.trim();
+  if (!value || typeof value !== "object") return !value;
+  const parts = Object.entries(value);
+  // Basic allows either half to be empty, but not both.
+  const lacks = ([part, text]: [string, unknown]): boolean =>
+    typeof text === "string" ? !text.trim() && part !== "username" && part !== "password" : !text;
+  return parts.some(lacks) || parts.every(([, text]) => !text);
+}
+
 export function checkAuth(api: ApiData, auth: object | undefined): void {
-  for (const [name, value] of Object.entries(auth ?? {})) {
+  for (const name of Object.keys(auth ?? {})) {
     if (!Object.hasOwn(api.schemes, name)) {
       refuse(`unknown auth "${name}" (the spec has ${Object.keys(api.schemes).join(", ")})`);
     }
-    checkValue(name, value);
+    checkValue(name, (auth as Values)[name]);
   }
 }
 

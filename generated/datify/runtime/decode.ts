@@ -16,26 +16,25 @@ export function isJson(type: string): boolean {
   return /[/+]json\s*(;|$)/i.test(type);
 }
 
-export const json: Decoder = async (reply, { flight, end }) => {
-  // Emptiness is judged from the bytes: Content-Length may be absent.
-  const text = await reply.text();
+export function fromJson(text: string, { flight, end }: Exchange): unknown {
   try {
+    // Emptiness is judged from the bytes: Content-Length may be absent.
     return text.trim() ? parseJson(text, flight.operation) : undefined;
   } catch {
     return end({ kind: "invalid-response", body: text, cause: "the body is not JSON" });
   }
-};
+}
 
-/** Decodes by the status and the media type that came, which need not be the ones promised. */
-export function decodeSuccess(reply: Reply, exchange: Exchange): unknown {
-  const { responses } = exchange.flight.operation;
+export const json: Decoder = async (reply, exchange) => fromJson(await reply.text(), exchange);
+
+/** By the status and the media type that came, which need not be those promised. None for JSON. */
+export function decoderOf(reply: Reply, { responses }: OperationData): Decoder | undefined {
   const decoders = responses?.[reply.status] ?? responses?.["2XX"];
-  if (!decoders) return json(reply, exchange);
+  if (!decoders) return undefined;
   const type = mediaTypeOf(reply);
   const ranges = Object.keys(decoders);
   const range = ranges.find((each) => inRange(type, each));
-  const fallback = (isJson(type) && decoders["application/json"]) || decoders[ranges[0]!]!;
-  return (range ? decoders[range]! : fallback)(reply, exchange);
+  return decoders[range ?? (isJson(type) ? "application/json" : "")] ?? decoders[ranges[0]!];
 }
 
 /** An error's body is JSON where it can be, and otherwise the text that a proxy or a server sent. */

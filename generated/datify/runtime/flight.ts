@@ -2,6 +2,7 @@
 import { chooseSchemes } from "./auth.js";
 import type { Context } from "./client.js";
 import { refuse, refuseUnknown, type ErrorKind } from "./error.js";
+import type { AttemptEvent } from "./hooks.js";
 import type { OperationData, Policy } from "./operation.js";
 import type { CallOptions } from "./options.js";
 import type { Ticket } from "./pacing/types.js";
@@ -51,9 +52,11 @@ export interface Failure {
   expired?: boolean | undefined;
 }
 
+const optionNames = "signal timeoutMs deadlineMs headers retry idempotencyKey".split(" ");
+
 /** Refuses options that the operation cannot honour, and says whether it is sent once. */
 export function checkOptions(operation: OperationData, options: CallOptions): boolean {
-  refuseUnknown(options, /^(signal|timeoutMs|deadlineMs|headers|retry|idempotencyKey)$/, "option");
+  refuseUnknown(options, optionNames, "option");
   if (options.signal && !options.signal.addEventListener) refuse("signal must be an AbortSignal");
   const once = operation.class !== "safe" && !(operation.class === "keyed" && operation.key);
   if (once && (options.retry || options.idempotencyKey !== undefined)) {
@@ -97,4 +100,8 @@ export function createFlight(
     pollUntil: undefined,
     reply: undefined,
   };
+}
+
+export function attemptOf({ operation, attempts, request }: Flight): AttemptEvent {
+  return { operation: operation.id, attempt: attempts, idempotencyKey: request.key };
 }

@@ -6,8 +6,9 @@ import { keepingBody, raw, toResponse } from "./fetch-response.js";
 import { createFlight } from "./flight.js";
 import type { ApiData, OperationData, Values } from "./operation.js";
 import type { AnyClientOptions } from "./options.js";
+import { nodeFetch } from "./platform.js";
 import { matchRoute, routesOf, type Routes } from "./routes.js";
-import { fetchTransport, nodeFetch, type Reply, type Transport } from "./transport.js";
+import { fetchTransport, type Reply, type Transport } from "./transport.js";
 
 /** What a `Response` cannot say about the call behind it. */
 export interface Outcome {

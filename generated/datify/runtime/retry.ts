@@ -2,7 +2,7 @@
 import { attempt } from "./attempt.js";
 import { decide, isUncertain } from "./decide.js";
 import type { ApiError } from "./error.js";
-import type { Failure, Flight } from "./flight.js";
+import { attemptOf, type Failure, type Flight } from "./flight.js";
 import { notify, type AttemptEvent, type StopReason } from "./hooks.js";
 import { report } from "./report.js";
 import { longestTimer, unwatchAbort, watchAbort } from "./signals.js";
@@ -19,18 +19,13 @@ export async function fly(flight: Flight, failure?: Failure): Promise<unknown> {
   }
   for (;;) {
     if (failure) await sleep(planRetry(flight, failure, body), signal);
-    if (signal?.aborted) throw report(flight, { kind: "aborted", cause: signal.reason });
-    if (performance.now() >= flight.deadline) {
-      throw giveUp(flight, failure ?? { kind: "timeout" }, "deadline");
-    }
-
     let permit = context.pacer.acquire(flight);
     if (permit instanceof Promise) permit = await permit;
     if ("kind" in permit) {
-      const { kind, retryAfterMs } = permit;
+      const { kind } = permit;
       if (kind === "aborted") throw report(flight, { kind, cause: signal?.reason });
       // What the server last said tells more than the queue can.
-      const last = { kind, ...failure, retryAfterMs };
+      const last = { ...failure, ...permit, kind: failure?.kind ?? kind };
       throw giveUp(flight, last, kind === "timeout" ? "deadline" : "max-wait");
     }
 
@@ -73,31 +68,18 @@ function planRetry(flight: Flight, failure: Failure, body: Body | undefined): nu
     (!polling && !renewed && !failure.limited && !context.pacer.mayRetry(flight) && "retry-budget");
   if (stop) throw giveUp(flight, failure, stop);
 
-  const hook = context.options.hooks?.onRetry;
-  if (hook)
-    void notify(flight.context.options.hooks, hook, {
-      ...eventOf(flight, failure),
-      reason,
-      waitMs,
-    });
+  notify(context.options.hooks, "onRetry", () => ({ ...eventOf(flight, failure), reason, waitMs }));
   return waitMs;
 }
 
 function giveUp(flight: Flight, failure: Failure, reason: StopReason): ApiError {
-  const hook = flight.context.options.hooks?.onGiveUp;
-  if (hook)
-    void notify(flight.context.options.hooks, hook, { ...eventOf(flight, failure), reason });
+  notify(flight.context.options.hooks, "onGiveUp", () => ({ ...eventOf(flight, failure), reason }));
   // A report of its own, so that a hook cannot change what the caller learns.
   return report(flight, failure);
 }
 
 function eventOf(flight: Flight, failure: Failure): AttemptEvent & { error: ApiError } {
-  return {
-    operation: flight.operation.id,
-    attempt: flight.attempts,
-    idempotencyKey: flight.request.key,
-    error: report(flight, failure),
-  };
+  return { ...attemptOf(flight), error: report(flight, failure) };
 }
 
 /** Waits at least `ms`, or until the signal aborts. */

@@ -7,6 +7,7 @@ import type { CallOptions } from "./options.js";
 import { parseFields } from "./query.js";
 import { publicHeaders } from "./redirect.js";
 import { prepare, withQuery } from "./request.js";
+import { webUrl } from "./servers.js";
 import { percent } from "./styles.js";
 
 /** The `next` target of a Link header (RFC 8288). */
@@ -21,9 +22,8 @@ export function nextLink(header: string): string | undefined {
 
 /** A link often repeats the request's query. A key in it must reach no token and no other host. */
 export function resolveLink(link: unknown, { request, secrets, operation }: Flight): string {
-  const url =
-    typeof link === "string" && URL.canParse(link, request.url) && new URL(link, request.url);
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Error("the next link is not a web URL");
+  const url = typeof link === "string" && webUrl(link, request.url);
+  if (!url) throw new Error("the next link is not a web URL");
   if (url.origin !== request.origin && operation.method !== "GET") {
     throw new Error("the next link would take the request's body to another origin");
   }

@@ -17,26 +17,25 @@ export interface Prepared {
   key: string | undefined;
 }
 
+const inputNames = "path query headers cookies body contentType accept".split(" ");
+
 export function prepare(
   context: Context,
   operation: OperationData,
   input: Input,
   options: CallOptions,
 ): Prepared {
-  refuseUnknown(input, /^(path|query|headers|cookies|body|contentType|accept)$/, "input");
+  refuseUnknown(input, inputNames, "input");
   const { styles } = operation;
   const keyed = operation.key?.apply(operation.key, context, input, options);
   if (keyed) input = keyed.input;
 
   const server = operation.server?.locate(context, operation.server.choices) ?? context.server;
   const path = fillPath(operation.path, input.path, styles?.path);
-  const query = joinFields(input.query, styles?.query, formExploded);
+  const query = input.query ? joinFields(input.query, styles?.query, formExploded) : "";
 
-  const headers: Record<string, string> = {
-    accept: operation.accept ?? "application/json",
-    ...operation.headers,
-    ...context.headers,
-  };
+  const headers: Record<string, string> = { accept: operation.accept ?? "application/json" };
+  Object.assign(headers, operation.headers, context.headers);
   let body: Prepared["body"];
   if (input.body !== undefined) {
     const format = pickFormat(operation.body ?? refuse("it takes no body"), input.contentType);
@@ -45,9 +44,9 @@ export function prepare(
     delete headers["content-type"];
   }
   if (input.accept) setHeader(headers, "accept", input.accept);
-  addHeaders(headers, input.headers, styles?.headers);
-  addHeaders(headers, options.headers);
-  addCookies(headers, joinFields(input.cookies, styles?.cookies, formExploded));
+  if (input.headers) addHeaders(headers, input.headers, styles?.headers);
+  if (options.headers) addHeaders(headers, options.headers);
+  if (input.cookies) addCookies(headers, joinFields(input.cookies, styles?.cookies, formExploded));
   return {
     url: withQuery(server.url + path, query),
     origin: server.origin,

@@ -3,6 +3,7 @@ import type { Context } from "./client.js";
 import { refuse } from "./error.js";
 import type { ApiData, Server } from "./operation.js";
 import type { AnyClientOptions } from "./options.js";
+import { platform } from "./platform.js";
 
 export interface Target {
   /** With no trailing slash. */
@@ -14,8 +15,7 @@ export function rootServer({ servers }: ApiData, options: AnyClientOptions): Tar
   const url = options.baseUrl ?? (servers.length === 1 && servers[0]!.url);
   if (!url) refuse(`give a baseUrl${listed(servers)}`);
   const variables = servers.find((server) => server.url === url)?.variables;
-  const page = (globalThis as { location?: { href: string } }).location;
-  return locate(url, { ...variables, ...options.serverVariables }, page?.href);
+  return locate(url, { ...variables, ...options.serverVariables }, platform.location?.href);
 }
 
 /** Where an operation that names servers of its own goes. It never guesses: see `servers`. */
@@ -43,17 +43,26 @@ function listed(servers: readonly Server[]): string {
   return servers[0] ? ` (the spec lists ${servers.map(({ url }) => url).join(", ")})` : "";
 }
 
-function locate(template: string, values: Record<string, string>, base?: string): Target {
-  const text = template.replace(/\{(.*?)\}(?=([\w.-]?))/g, (_, name: string, more: string) => {
+function fill(template: string, values: Record<string, string>): string {
+  return template.replace(/\{(.*?)\}(?=([\w.-]?))/g, (_, name: string, more: string) => {
     const value = values[name] ?? refuse(`give serverVariables.${name}`);
     // A tenant's name such as "evil.example/" would take the credentials to another host.
     if (more && /[/\\?#@]/.test(value)) refuse(`serverVariables.${name} must be part of a name`);
     return value;
   });
-  const url = URL.canParse(text, base) && new URL(text, base);
+}
+
+function locate(template: string, values: Record<string, string>, base?: string): Target {
+  const url = webUrl(template.includes("{") ? fill(template, values) : template, base);
   // The message leaves the URL out, as it may hold a password.
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+  if (!url || url.username || url.password || url.search) {
     refuse("baseUrl and servers must be absolute http(s) URLs with no credentials or query");
   }
   return { url: url.origin + url.pathname.replace(/\/+$/, ""), origin: url.origin };
+}
+
+/** Undefined unless it is an http or https URL. */
+export function webUrl(text: string, base?: string): URL | undefined {
+  const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
+  return url?.protocol === "https:" || url?.protocol === "http:" ? url : undefined;
 }

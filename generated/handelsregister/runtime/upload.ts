@@ -2,7 +2,8 @@
 import { streamOf } from "./byte-stream.js";
 import { refuse } from "./error.js";
 import type { BodyFormat } from "./operation.js";
-import { nodeFetch, streamed, type Body, type Fetch, type Outgoing } from "./transport.js";
+import { nodeFetch } from "./platform.js";
+import { streamed, type Body, type Fetch, type Outgoing } from "./transport.js";
 
 /** A stream or an async iterable is sent once, whatever the operation's class. */
 export type Upload =

@@ -27,13 +27,15 @@ export interface Context {
 /** Kept beside the clients and not on them, so that printing one shows no credential. */
 export const contexts: WeakMap<object, Context> = new WeakMap();
 
-export function createContext(api: ApiData, options: AnyClientOptions = {}): Context {
-  refuseUnknown(
-    options,
-    /^(baseUrl|serverVariables|servers|auth|headers|retry|timeoutMs|tiers|account|store|fetch|transport|hooks)$/,
-    "client option",
+const optionNames =
+  "baseUrl serverVariables servers auth headers retry timeoutMs tiers account store fetch transport hooks".split(
+    " ",
   );
+
+export function createContext(api: ApiData, options: AnyClientOptions = {}): Context {
+  refuseUnknown(options, optionNames, "client option");
   checkAuth(api, options.auth);
+  const { account, store, hooks } = options;
   const tiers = { ...api.tiers };
   for (const name in options.tiers) {
     const tier = { ...(tiers[name] ?? refuse(`unknown tier "${name}"`)), ...options.tiers[name] };
@@ -46,9 +48,9 @@ export function createContext(api: ApiData, options: AnyClientOptions = {}): Con
     api,
     options,
     server: rootServer(api, options),
-    headers: addHeaders({}, options.headers),
+    headers: options.headers ? addHeaders({}, options.headers) : {},
     policy: override(api.retry, options),
-    pacer: createPacer({ ...options, tiers }),
+    pacer: createPacer({ tiers, account, store, hooks }),
     transport: options.transport ?? fetchTransport(options.fetch),
   };
 }
@@ -67,7 +69,8 @@ export function bindClient<Tree extends object>(
 // A group is bound on first use, so a client for a thousand operations is cheap to make.
 function bindTree(context: Context, tree: object): object {
   const bound: Record<string, unknown> = {};
-  for (const [name, node] of Object.entries(tree) as [string, OperationData][]) {
+  for (const name of Object.keys(tree)) {
+    const node = (tree as Record<string, OperationData>)[name]!;
     let group: object | undefined;
     if (typeof node.class === "string") bound[name] = bindOperation(context, node);
     else {

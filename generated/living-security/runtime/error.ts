@@ -51,6 +51,6 @@ export function refuse(cause: string): never {
 }
 
 /** A misspelt `idempotencyKey` must not pass unnoticed. */
-export function refuseUnknown(given: object, known: RegExp, what: string): void {
-  for (const name in given) if (!known.test(name)) refuse(`unknown ${what} "${name}"`);
+export function refuseUnknown(given: object, known: readonly string[], what: string): void {
+  for (const name in given) if (!known.includes(name)) refuse(`unknown ${what} "${name}"`);
 }

@@ -5,6 +5,8 @@ import type { SafeOptions } from "./options.js";
 
 export type Overrides = Partial<Policy> & { deadlineMs?: number };
 
+const retryNames = "attempts baseDelayMs maxDelayMs maxWaitMs".split(" ");
+
 /** Adds the timings that a client's or a call's options set, checked, to those in `timings`. */
 export function override<Timings extends Overrides>(
   timings: Timings,
@@ -14,7 +16,7 @@ export function override<Timings extends Overrides>(
   if (retry === undefined && timeoutMs === undefined && deadlineMs === undefined) return timings;
   const own = retry === false ? { attempts: 1 } : (retry ?? {});
   if (typeof own !== "object") refuse("retry must be false or an object");
-  refuseUnknown(own, /^(attempts|baseDelayMs|maxDelayMs|maxWaitMs)$/, "retry option");
+  refuseUnknown(own, retryNames, "retry option");
   const merged = { ...timings };
   for (const [name, value] of Object.entries({ ...own, timeoutMs, deadlineMs })) {
     if (value === undefined) continue;

@@ -3,6 +3,7 @@ import type { Credentials } from "./auth.js";
 import type { Flight } from "./flight.js";
 import { redactor } from "./report.js";
 import { withQuery } from "./request.js";
+import { webUrl } from "./servers.js";
 import type { Outgoing, Reply } from "./transport.js";
 
 /** The headers that another origin may see: no credential, key or client-wide header. */
@@ -36,9 +37,8 @@ export async function follow(
   let home = true;
   for (let hops = 0; hops < 5 && /^30[12378]$/.test(`${reply.status}`); hops++) {
     const location = reply.headers.get("location");
-    if (!location || !URL.canParse(location, request.url)) break;
-    const next = new URL(location, request.url);
-    if (!/^https?:$/.test(next.protocol)) break;
+    const next = location && webUrl(location, request.url);
+    if (!next) break;
     home &&= next.origin === flight.origin;
     // A server that copies the query into its redirect would pass an API key along.
     const secrets = new URLSearchParams(query);

@@ -56,11 +56,16 @@ export class Queue {
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   enter(claim: Claim, now: number): Outcome {
-    const { ticket, lane, order } = claim;
+    const { ticket, lane, buckets } = claim;
     if (ticket.signal?.aborted) return { kind: "aborted" };
     if (ticket.deadline <= now) return { kind: "timeout" };
+    const blocked = lane.size || buckets.some((each) => each.wait(now) || this.#owed.has(each));
+    return blocked ? this.#join(claim, now) : claim.grant(now);
+  }
+
+  #join(claim: Claim, now: number): Outcome {
+    const { ticket, lane, order } = claim;
     const [bucket, ms] = this.#obstacle(claim, now);
-    if (!bucket && !lane.size) return claim.grant(now);
     if (ms > BUSY && ms > Math.min(ticket.maxWaitMs, ticket.deadline - now)) return refusal(ms);
 
     const outcome = new Promise<Permit | Refusal>((resolve) => {
@@ -95,7 +100,10 @@ export class Queue {
 
   /** Sends what can go, fails what would wait too long, and sleeps until the next change. */
   pump(): void {
-    if (!this.#timer && !this.#lanes.size) return;
+    if (this.#timer || this.#lanes.size) this.#serve();
+  }
+
+  #serve(): void {
     clearTimeout(this.#timer);
     this.#owed.clear();
     const now = performance.now();

@@ -18,26 +18,32 @@ type Member = Partial<
 
 const UNITS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 
-/** Dialects with a header for each number. The other names differ from these in one word. */
-const REMAINING = [
-  "ratelimit-remaining",
-  "x-ratelimit-remaining",
-  "x-ratelimit-remaining-requests",
-  "x-rate-limit-remaining",
-];
+/** Dialects with a header for each number. */
+const DIALECTS = ["ratelimit-*", "x-ratelimit-*", "x-ratelimit-*-requests", "x-rate-limit-*"]
+  .map((form) => (word: string) => form.replace("*", word))
+  .map((spell) => ({
+    remaining: spell("remaining"),
+    limit: spell("limit"),
+    reset: spell("reset"),
+    after: spell("reset-after"),
+    resource: spell("resource"),
+    bucket: spell("bucket"),
+  }));
 
 /** A plain non-negative number, scaled. `Number` alone would take "", "0x10" and "1e3". */
 function amount(value: unknown, scale = 1): number | undefined {
-  return typeof value !== "object" && /^\d+(\.\d+)?$/.test(`${value}`)
+  return value !== undefined && typeof value !== "object" && /^\d+(\.\d+)?$/.test(`${value}`)
     ? Number(value) * scale
     : undefined;
 }
 
 /** Reads a list or a dictionary, up to its first malformed part. */
 function members(field: string | null | undefined): Member[] {
+  // Most are absent, or one number.
+  if (!field || /^\d+$/.test(field)) return field ? [{ "": field }] : [];
   const list: Member[] = [];
   const part = /(^|[,;])\s*([\w.*-]+=)?("(?:\\.|[^"\\])*"|[^",;\s]+)\s*(?=[,;]|$)/gy;
-  for (const [, separator, key, value] of field?.toLowerCase().matchAll(part) ?? []) {
+  for (const [, separator, key, value] of field.toLowerCase().matchAll(part)) {
     if (separator !== ";") list.push(key ? {} : { "": value!.replace(/"|\\(.)/g, "$1") });
     if (key && list[0]) list.at(-1)![key.slice(0, -1) as keyof Member] = value!;
   }
@@ -74,45 +80,49 @@ function resetIn(text: string | null | undefined, headers: HeaderReader): number
  * On a refusal, a reset time that comes with no remaining count describes a spent quota.
  */
 export function readReports(headers: HeaderReader, limited: boolean): Report[] {
-  const reports: Report[] = [];
-  const add = (
-    left: unknown,
-    reset?: string | null,
-    quota?: string | null,
-    name?: string | null,
-  ) => {
-    const remaining = amount(left);
-    if (remaining === undefined || amount(headers.get("age"))) return;
-    const quotas = members(quota);
-    const policies = [...members(headers.get("ratelimit-policy")), ...quotas];
-    // Drafts 08 and later name their policies; the earlier ones know them by their limit.
-    const id = quotas[0]?.[""] ?? name;
-    const policy = policies.find((member) => member[""] === id && (member.w ?? member.q));
-    reports.push({
-      name: name?.toLowerCase(),
-      remaining,
-      limit: amount(policy?.q ?? quotas[0]?.[""]),
-      windowMs: (policy?.qu ?? '"requests"') === '"requests"' ? amount(policy?.w, 1000) : undefined,
-      resetMs: resetIn(reset, headers),
-    });
-  };
-
   const field = headers.get("ratelimit");
-  if (field) {
-    const list = members(field);
-    for (const { r, a, t, w, "": name } of list) add(r ?? a, t ?? w, null, name);
-    const dictionary: Member = Object.assign({}, ...list);
-    add(dictionary.remaining, dictionary.reset, dictionary.limit);
-  }
-  for (const spelling of REMAINING) {
-    if (reports.length) break;
-    const get = (word: string) => headers.get(spelling.replace("remaining", word));
-    const left = headers.get(spelling) ?? (limited && get("reset") ? 0 : null);
-    if (left !== null) {
-      add(left, get("reset-after") ?? get("reset"), get("limit"), get("resource") ?? get("bucket"));
-    }
+  const reports = field ? structured(field, headers) : [];
+  for (const { remaining, limit, reset, after, resource, bucket } of DIALECTS) {
+    if (reports[0]) break;
+    const left = headers.get(remaining) ?? (limited && headers.get(reset) ? 0 : null);
+    if (left === null) continue;
+    const name = headers.get(resource) ?? headers.get(bucket);
+    add(reports, headers, left, headers.get(after) ?? headers.get(reset), headers.get(limit), name);
   }
   return reports;
+}
+
+function structured(field: string, headers: HeaderReader): Report[] {
+  const reports: Report[] = [];
+  const list = members(field);
+  for (const { r, a, t, w, "": name } of list) add(reports, headers, r ?? a, t ?? w, null, name);
+  const dictionary: Member = Object.assign({}, ...list);
+  add(reports, headers, dictionary.remaining, dictionary.reset, dictionary.limit);
+  return reports;
+}
+
+function add(
+  reports: Report[],
+  headers: HeaderReader,
+  left: unknown,
+  reset?: string | null,
+  quota?: string | null,
+  name?: string | null,
+): void {
+  const remaining = amount(left);
+  if (remaining === undefined || amount(headers.get("age"))) return;
+  const quotas = members(quota);
+  const policies = members(headers.get("ratelimit-policy")).concat(quotas);
+  // Drafts 08 and later name their policies; the earlier ones know them by their limit.
+  const id = quotas[0]?.[""] ?? name;
+  const policy = policies.find((member) => member[""] === id && (member.w ?? member.q));
+  reports.push({
+    name: name?.toLowerCase(),
+    remaining,
+    limit: amount(policy?.q ?? quotas[0]?.[""]),
+    windowMs: (policy?.qu ?? '"requests"') === '"requests"' ? amount(policy?.w, 1000) : undefined,
+    resetMs: resetIn(reset, headers),
+  });
 }
 
 /** A 429, or a 403 that stands for one, as GitHub's primary and secondary limits do. */

@@ -125,7 +125,7 @@ export class RedisLink {
     if (!hook || this.#told.has(hook) === !!this.#lost) return;
     if (this.#lost) this.#told.add(hook);
     else this.#told.delete(hook);
-    void notify(hooks, hook, { ...(this.#lost ?? { state: "back" }) });
+    notify(hooks, "onStore", () => ({ ...(this.#lost ?? { state: "back" }) }));
   }
 
   async #evaluate({ origin, options, buckets }: Subject, argument: string): Promise<Standing[]> {

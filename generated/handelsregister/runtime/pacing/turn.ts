@@ -49,58 +49,68 @@ export class Turn implements Claim, Permit {
   }
 
   waiting(bucket: Bucket, ms: number): void {
-    const hook = this.options.hooks?.onWait;
     // A store may send the same turn back to the queue many times.
-    if (!hook || this.#waited) return;
+    if (this.#waited) return;
     this.#waited = true;
-    void notify(this.options.hooks, hook, {
+    notify(this.options.hooks, "onWait", () => ({
       operation: this.ticket.operation.id,
       tier: bucket.name,
       reason: ms ? bucket.reason : "queue",
       waitMs: knownWait(ms),
-    });
+    }));
   }
 
   answered(status: number, headers: HeaderReader, limited: boolean, waitMs?: number): void {
     const now = performance.now();
-    const sends = this.#sends;
-    const sentAt = sends[0]!.value;
     const reports = readReports(headers, limited);
+    this.#answered = true;
+    if (limited || reports[0]) return this.#learn(now, reports, status, limited, waitMs);
+    this.buckets.forEach((bucket, i) => this.#note(bucket, i, now, false, undefined));
+    this.account.queue.pump();
+  }
+
+  #note(
+    bucket: Bucket,
+    at: number,
+    now: number,
+    limited: boolean,
+    report: Report | undefined,
+  ): void {
+    const sentAt = this.#sends[0]!.value;
+    if (!limited) bucket.time(now - sentAt, now, !this.ticket.waitsForAuth);
+    // A refusal may count against a known limit, but must not count towards finding one.
+    bucket.settle((this.#sends[at] ??= bucket.take(sentAt)), now, !limited || !!bucket.intervalMs);
+    bucket.observe(sentAt, now, report);
+  }
+
+  #learn(now: number, reports: Report[], status: number, limited: boolean, waitMs?: number): void {
     const owners = reports.map((report) => this.#owners(report));
-    const reportOn = (bucket: Bucket) => reports.find((_, i) => owners[i]!.includes(bucket));
     const spent: string[] = [];
     // A count that has no name and fits no tier does not say which of them ran out.
     const shown = reports.some(
       (report, i) => !report.remaining && (report.name || !owners[i]![0]!.name.startsWith(UNNAMED)),
     );
-    this.#answered = true;
 
-    this.buckets.forEach((bucket, i) => {
-      const report = reportOn(bucket);
+    this.buckets.forEach((bucket, at) => {
+      const report = reports.find((_, i) => owners[i]!.includes(bucket));
       const isSpent = report?.remaining === 0;
       if (isSpent && limited) report.resetMs = waitMs ?? report.resetMs;
-      if (!limited) bucket.time(now - sentAt, now, !this.ticket.waitsForAuth);
-      // A refusal may count against a known limit, but must not count towards finding one.
-      bucket.settle((sends[i] ??= bucket.take(sentAt)), now, !limited || !!bucket.intervalMs);
-      bucket.observe(sentAt, now, report);
+      this.#note(bucket, at, now, limited, report);
       if (isSpent || (limited && !shown)) {
         spent.push(bucket.name);
-        if (limited) bucket.pause(sentAt, now, waitMs ?? DEFAULT_PAUSE_MS, shown);
+        if (limited) bucket.pause(this.#sends[0]!.value, now, waitMs ?? DEFAULT_PAUSE_MS, shown);
       }
     });
     this.account.queue.pump();
 
-    const hook = this.options.hooks?.onLimit;
-    if (hook && spent.length) {
-      const reason = limited ? "refused" : "spent";
-      void notify(this.options.hooks, hook, {
-        operation: this.ticket.operation.id,
-        tiers: spent,
-        reason,
-        status,
-        waitMs,
-      });
-    }
+    if (!spent.length) return;
+    notify(this.options.hooks, "onLimit", () => ({
+      operation: this.ticket.operation.id,
+      tiers: spent,
+      reason: limited ? "refused" : "spent",
+      status,
+      waitMs,
+    }));
   }
 
   release(sent: boolean): void {

@@ -19,6 +19,8 @@ const FIRST_CALLS = 4;
 /** Some servers put a Unix time in Retry-After. That must not shut a shared tier for decades. */
 const MAX_PAUSE_MS = 86_400_000;
 
+const UNKNOWN: Tier = {};
+
 /**
  * One budget, as this process knows it: a declared tier, or a quota that responses named.
  *
@@ -83,7 +85,7 @@ export class Bucket {
    */
   get rate(): Tier {
     const { tier, report } = this;
-    return tier?.limit ? tier : report?.windowMs && report.windowMs <= 60_000 ? report : {};
+    return tier?.limit ? tier : report?.windowMs && report.windowMs <= 60_000 ? report : UNKNOWN;
   }
 
   /** The average time between sends. The longer, the narrower the tier. */
@@ -100,6 +102,10 @@ export class Bucket {
 
   /** The least time until one more request may be sent: 0 for now, or `BUSY`. */
   wait(now: number): number {
+    return this.tier || this.report || this.gate || now < this.#nextAt ? this.#longestWait(now) : 0;
+  }
+
+  #longestWait(now: number): number {
     this.sweep(now);
     const { limit, burst } = this.rate;
     const { tier, arrivals, remaining, resetAt } = this;
@@ -169,8 +175,10 @@ export class Bucket {
     if (!report) {
       // Past the reset and with no new count, widen again one call at a time.
       this.remaining = sentAt < this.resetAt ? this.remaining - 1 : Math.max(this.remaining, 1) + 1;
-      return;
-    }
+    } else this.#read(sentAt, now, report);
+  }
+
+  #read(sentAt: number, now: number, report: Report): void {
     // Of two answers that overlapped, either may be the older: only the lower count is safe.
     if (sentAt > this.#readAt || report.remaining < this.remaining) {
       this.report = report;
@@ -247,11 +255,11 @@ export class Bucket {
   }
 
   #arrive(time: number): void {
-    const { arrivals, spanMs } = this;
+    const { arrivals } = this;
     this.fullAt = Math.max(this.fullAt, time) + this.intervalMs;
     const half = arrivals.push(Math.max(time, arrivals.at(-1) ?? 0)) >> 1;
     // Dropping half at a time keeps the cost per send constant.
-    if (half > 4096 && !(this.rate.limit && arrivals[half]! > time - 2 * spanMs)) {
+    if (half > 4096 && !(this.rate.limit && arrivals[half]! > time - 2 * this.spanMs)) {
       arrivals.splice(0, half);
     }
   }
