@@ -41,7 +41,7 @@ export function decodersOf(
   scope: Scope,
 ): object | undefined {
   const anything = (): object => ({ "*/*": scope.imports.value("decoders", "detect") });
-  if (undescribed) return { "2XX": anything() };
+  if (undescribed) return scope.imports.value("decoders", "anyMedia");
   const tables = joined(successes, ({ status, content }): [string, object][] => {
     const key = status === "default" ? "2XX" : status;
     if (!content[0]) return [[key, anything()]];

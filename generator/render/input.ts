@@ -107,7 +107,10 @@ const encoders: Record<string, [module: string, name: string]> = {
   binary: ["upload", "binaryBody"],
 };
 
-export function bodyFormats(content: readonly Media[], imports: Imports): object[] {
+export function bodyFormats(content: readonly Media[], imports: Imports): object {
+  const [{ type: first, format: usual }, second] = content as [Media, Media?];
+  if (!second && first === "application/json" && usual === "json")
+    return imports.value("bodies", "jsonOnly");
   return content.map(({ type, format, encoding }) => {
     const fields = /form|multipart/.test(format) ? [...encoding] : [];
     const styles = joined(fields, ([name, { serialization, contentType }]) => {

@@ -5,8 +5,8 @@ import { Imports } from "./imports.js";
 import { docText, TypePrinter } from "./type-printer.js";
 import type { Usage } from "./usage.js";
 
-/** With more schemas than this, they are split by initial into files that an editor opens with ease. */
-const mostInOneFile = 200;
+/** One file compiles sooner. With more schemas than this, they are split by initial, for editors. */
+const mostInOneFile = 2000;
 
 export interface SchemaFile {
   /** Undefined when all of them are in `schemas.ts` itself. */

@@ -31,3 +31,6 @@ export function formBody(value: unknown, { type, styles }: BodyFormat): Body {
 export function fieldsOf(value: unknown): object {
   return isComposite(value) ? plain(value) : refuse("body must be a plain object");
 }
+
+/** What most operations take. Shared, since a compiler checks each literal afresh. */
+export const jsonOnly: readonly BodyFormat[] = [{ type: "application/json", encode: jsonBody }];

@@ -1,6 +1,6 @@
 // Decoders for responses that are not plain JSON, and for response headers.
 import { isJson, json, mediaTypeOf } from "./decode.js";
-import type { Decoder } from "./operation.js";
+import type { Decoder, OperationData } from "./operation.js";
 import type { Reply } from "./transport.js";
 
 export const text: Decoder = async (reply, exchange) => {
@@ -34,6 +34,9 @@ export const detect: Decoder = async (reply, exchange) => {
   const content = await blobOf(reply);
   return content.size ? content : undefined;
 };
+
+/** The `responses` of an operation that describes none. */
+export const anyMedia: NonNullable<OperationData["responses"]> = { "2XX": { "*/*": detect } };
 
 export function numberHeader(value: string): number | undefined {
   return value.trim() && !Number.isNaN(Number(value)) ? Number(value) : undefined;

@@ -367,7 +367,7 @@ test("a binary field is a string in JSON and a Blob in multipart, in one schema"
 
 test("many schemas are split into files, and still meet", async () => {
   const schemas = Object.fromEntries(
-    Array.from({ length: 260 }, (_, at) => [
+    Array.from({ length: 2080 }, (_, at) => [
       `${String.fromCharCode(65 + (at % 26))}${at}`,
       object({ next: ref(at ? "A0" : "B1") }),
     ]),
