@@ -1,5 +1,7 @@
 // The runtime's features on a mocked fetch, each beside the least that the platform can do.
 import { createParser } from "eventsource-parser";
+import { Redis } from "ioredis";
+import { tsImport } from "tsx/esm/api";
 import {
   generateWith,
   inTurn,
@@ -16,7 +18,11 @@ const list = { type: "array", items: { properties: { id: { type: "integer", form
 const keyed = { "x-idempotent": true };
 const spec = {
   openapi: "3.1.0",
+  "x-rate-tiers": { wide: { limit: 1e6, window: "1s" } },
   paths: {
+    "/paced": {
+      get: { operationId: "paced", "x-rate-tier": "wide", responses: { 200: json({}) } },
+    },
     "/list": {
       get: {
         operationId: "list",
@@ -64,7 +70,7 @@ async function count(items) {
 }
 
 /** For each feature: its name, its two sizes, and for a size our way and the plain way. */
-function featuresOf(createClient, policyFetch) {
+function featuresOf({ createClient, redisStore, createPolicyFetch }, redis) {
   const client = (fetch) => createClient({ baseUrl, fetch });
   const reading = (id) => (size) => {
     const fetch = answering(JSON.stringify({ data: records(size, "ID") }).replaceAll('"ID"', id));
@@ -148,11 +154,23 @@ function featuresOf(createClient, policyFetch) {
       },
     ],
     [
+      "The Redis store, beside an INCR, calls at once",
+      [1, 1000],
+      (size) => {
+        const fetch = answering("{}");
+        const api = createClient({ baseUrl, fetch, store: redisStore(redis) });
+        const counted = async () => (await redis.incr("count"), (await fetch()).json());
+        return [() => api.paced(), counted].map(
+          (send) => () => Promise.all(Array.from({ length: size }, send)),
+        );
+      },
+    ],
+    [
       "createPolicyFetch over 1,234 routes, records",
       [1, 10_000],
       (size) => {
         const fetch = answering(JSON.stringify(records(size)));
-        const wrapped = policyFetch({ baseUrl, fetch });
+        const wrapped = createPolicyFetch({ baseUrl, fetch });
         return [wrapped, fetch].map(
           (send) => async () => (await send(`${baseUrl}/repos/o/r/issues/1/comments`)).json(),
         );
@@ -174,10 +192,25 @@ async function millisecondsOf(work) {
 export default async function run() {
   generateWith("retrywise", scratch("features.json", spec), "features");
   generateWith("retrywise", specs.github, "github");
-  const { createClient } = await load("features", 'export * from "./features/index.js";');
+  const features = await load(
+    "features",
+    'export * from "./features/index.js"; export * from "./features/runtime/redis.js";',
+  );
   const { createPolicyFetch } = await load("routes", 'export * from "./github/index.js";');
+  const { startRedis } = await tsImport("../../test/pacing/redis-server.ts", import.meta.url);
+  const server = await startRedis();
+  const redis = new Redis(server.port, "127.0.0.1");
+  try {
+    await compare(featuresOf({ ...features, createPolicyFetch }, redis));
+  } finally {
+    redis.disconnect();
+    await server.close();
+  }
+}
+
+async function compare(features) {
   const rows = [];
-  for (const [name, sizes, waysOf] of featuresOf(createClient, createPolicyFetch)) {
+  for (const [name, sizes, waysOf] of features) {
     for (const size of sizes) {
       const [ours, plain] = waysOf(size);
       const runs = await inTurn(

@@ -1,7 +1,6 @@
 // Decoders for responses that are not plain JSON, and for response headers.
 import { isJson, json, mediaTypeOf } from "./decode.js";
 import type { Decoder, OperationData } from "./operation.js";
-import type { Reply } from "./transport.js";
 
 export const text: Decoder = async (reply, exchange) => {
   const charset = /charset="?([\w-]+)/i.exec(mediaTypeOf(reply))?.[1];
@@ -13,13 +12,9 @@ export const text: Decoder = async (reply, exchange) => {
   }
 };
 
-async function blobOf(reply: Reply): Promise<Blob> {
-  return new Blob([await reply.arrayBuffer()], { type: mediaTypeOf(reply) });
-}
-
 export const blob: Decoder = async (reply) => {
-  const content = await blobOf(reply);
-  return reply.status === 204 ? undefined : content;
+  const bytes = await reply.arrayBuffer();
+  return reply.status === 204 ? undefined : new Blob([bytes], { type: mediaTypeOf(reply) });
 };
 
 /** For a string that the spec allows in any media type. */
@@ -31,8 +26,8 @@ export const detect: Decoder = async (reply, exchange) => {
   const type = mediaTypeOf(reply);
   if (isJson(type)) return json(reply, exchange);
   if (/^text\/|[/+]xml/i.test(type)) return (await text(reply, exchange)) || undefined;
-  const content = await blobOf(reply);
-  return content.size ? content : undefined;
+  const bytes = await reply.arrayBuffer();
+  return bytes.byteLength ? new Blob([bytes], { type }) : undefined;
 };
 
 /** The `responses` of an operation that describes none. */

@@ -1,9 +1,9 @@
 import { launch } from "./call.js";
 import { contexts, createContext, type Context } from "./client.js";
-import { canCarry, prepareRequest, readContent } from "./fetch-request.js";
+import { canCarry, prepareRequest, readContent, type Given } from "./fetch-request.js";
 import { keepingBody, raw, toResponse } from "./fetch-response.js";
 import { createFlight } from "./flight.js";
-import type { ApiData, OperationData, Values } from "./operation.js";
+import type { ApiData, OperationData } from "./operation.js";
 import type { AnyClientOptions } from "./options.js";
 import { nodeFetch } from "./platform.js";
 import { matchRoute, routesOf, type Routes } from "./routes.js";
@@ -35,11 +35,13 @@ export function bindFetch(api: ApiData, tree: object, options?: AnyClientOptions
   let routes: Routes | undefined;
 
   const policyFetch: PolicyFetch = async (input, init) => {
-    const request = new Request(input, init);
-    originals.set(request.signal, [input, request]);
-    routes ??= routesOf(context, tree);
-    const matched = matchRoute(routes, request.method, new URL(request.url));
-    const [response, outcome] = await send(context, matched, request, init);
+    const whole = input instanceof Request;
+    const request = whole && !init && !input.bodyUsed ? input : new Request(input, init);
+    const signal = whole || init?.signal ? request.signal : undefined;
+    if (signal) originals.set(signal, [input, request]);
+    const url = new URL(request.url);
+    const matched = matchRoute((routes ??= routesOf(context, tree)), request.method, url);
+    const [response, outcome] = await send(context, matched, { request, init, url, signal });
     outcomes.set(response, outcome);
     return response;
   };
@@ -51,13 +53,12 @@ export function bindFetch(api: ApiData, tree: object, options?: AnyClientOptions
 async function send(
   shared: Context,
   matched: OperationData | undefined,
-  request: Request,
-  init: RequestInit | undefined,
+  given: Given,
 ): Promise<[Response, Outcome]> {
-  const { signal } = request;
+  const { request, init, signal } = given;
   const operation = operationFor(matched, request);
   const content = await readContent(request, init?.body, operation);
-  const defaults = matched ? { ...matched.headers, ...shared.headers } : {};
+  const defaults = matched ? Object.assign({}, matched.headers, shared.headers) : {};
 
   let reply!: Reply;
   let kept!: ArrayBuffer;
@@ -75,12 +76,12 @@ async function send(
 
   const result = await launch(operation, () =>
     createFlight(context, operation, { signal }, () =>
-      prepareRequest(context, operation, request, content, defaults),
+      prepareRequest(context, operation, given, content, defaults),
     ),
   ).result();
   if (!result.ok && result.error.kind !== "http") {
     // Code that was written for fetch knows an abort by its name.
-    const timedOut = (signal.reason as Error | undefined)?.name === "TimeoutError";
+    const timedOut = (signal?.reason as Error | undefined)?.name === "TimeoutError";
     if (result.error.kind === "aborted") {
       result.error.name = timedOut ? "TimeoutError" : "AbortError";
     }
@@ -97,31 +98,30 @@ async function send(
   ];
 }
 
+const asBytes = { "2XX": { "*/*": raw } };
+
 /** The policy for a request. One that matches nothing gets no auth, and repeats only as a read. */
 function operationFor(matched: OperationData | undefined, request: Request): OperationData {
   const { method } = request;
-  const { key, ...operation }: OperationData = matched ?? {
-    id: method,
-    method,
-    path: "",
-    class: /^(GET|HEAD|OPTIONS)$/.test(method) ? "safe" : "once",
-    security: [],
-  };
-  return {
-    ...operation,
-    ...(key && (canCarry(key, request) ? { key } : { class: "once" })),
-    retry: { ...operation.retry, ...(request.redirect !== "follow" && { redirect: false }) },
-    responses: { "2XX": { "*/*": raw } },
-  };
+  const operation: OperationData = Object.assign(
+    { id: method, method, path: "" },
+    matched ??
+      ({ class: /^(GET|HEAD|OPTIONS)$/.test(method) ? "safe" : "once", security: [] } as const),
+    { responses: asBytes },
+  );
+  if (operation.key && !canCarry(operation.key, request)) {
+    operation.class = "once";
+    delete operation.key;
+  }
+  if (request.redirect !== "follow") operation.retry = { ...operation.retry, redirect: false };
+  return operation;
 }
 
 /** Fetch, with those of the request's settings that are not the policy's to decide. */
 function transportFor({ options }: Context, request: Request, init?: RequestInit): Transport {
-  const settings: Values = { ...init };
-  for (const name of ["cache", "credentials", "integrity", "mode", "referrer", "referrerPolicy"]) {
-    settings[name] = (request as unknown as Values)[name];
-  }
+  const { cache, credentials, integrity, mode, referrer, referrerPolicy } = request;
   // Node refuses it with a streamed body, and has no page to outlive.
-  settings["keepalive"] = request.keepalive && !nodeFetch();
-  return fetchTransport(options.fetch, settings);
+  const keepalive = request.keepalive && !nodeFetch();
+  const own = { cache, credentials, integrity, keepalive, mode, referrer, referrerPolicy };
+  return fetchTransport(options.fetch, init ? Object.assign({}, init, own) : own);
 }

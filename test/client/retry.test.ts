@@ -205,6 +205,35 @@ test("many calls that share a signal put one listener on it, and leave none", as
   expect([Math.max(...counts), getEventListeners(signal, "abort")]).toEqual([1, []]);
 });
 
+test("a fetch that leaves a listener on each signal never gathers ten, and hears of a timeout", async () => {
+  const [counts, heard] = [[], []];
+  const fetch = (_, { signal }) => {
+    const call = counts.push(getEventListeners(signal, "abort").length);
+    signal.addEventListener("abort", () => heard.push(call));
+    return call > 40 ? new Promise(() => {}) : Promise.resolve(Response.json([]));
+  };
+  const client = shopClient({ baseUrl: "http://127.0.0.1", retry: false, fetch });
+  for (let call = 0; call < 40; call++) await client.list();
+  expect(await failure(client.list({}, { timeoutMs: 1 }))).toMatchObject({ kind: "timeout" });
+  expect(Math.max(...counts)).toBeLessThan(10);
+  expect(heard.at(-1)).toBe(41);
+});
+
+test("off Node, no two calls share a signal", async () => {
+  const program = `import { createClient } from "./client.mjs";
+    const signals = new Set();
+    const response = () => Response.json([]);
+    const answers = [response(), response()];
+    Object.defineProperty(process, "versions", { value: {} });
+    const fetch = async (_, { signal }) => (signals.add(signal), answers.pop());
+    const client = createClient({ baseUrl: "http://127.0.0.1", fetch });
+    await client.list();
+    await client.list();
+    console.log(signals.size);`;
+  write(shop.folder, { "elsewhere.mjs": program });
+  expect((await node(["elsewhere.mjs"], { cwd: shop.folder })).stdout).toBe("2\n");
+});
+
 test("a failure that nobody observes is an unhandled rejection, and an observed one is not", async () => {
   const call =
     'import { createClient } from "./client.mjs"; const call = createClient().list({ bad: 1 });';

@@ -11,35 +11,36 @@ export type NamedShape = () => unknown;
 /** `JSON.parse`, but an int64 beyond 2^53 becomes a bigint with every digit. */
 export function parseInt64(text: string, shape: Shape): unknown {
   const value: unknown = JSON.parse(text);
-  if (!/\d{16}/.test(text)) return value;
+  // Digits in a fraction, or in a hash or an id that is a string, are passed over.
+  if (!/\d{16}(?<![\w."].{16})/.test(text)) return value;
   // A twin with its long integers quoted keeps the digits that the first parse rounded away.
   const quoted = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[-\d][\d.eE+-]*/g, (token) =>
-    /^-?\d{16,}$/.test(token) ? `"${token}"` : token,
+    token[15] && /^-?\d+$/.test(token) ? `"${token}"` : token,
   );
   return restore(value, JSON.parse(quoted), [shape]);
 }
 
 function restore(value: unknown, twin: unknown, shapes: Shape[]): unknown {
-  // A set visits what is added while it is walked, and visits nothing twice.
-  const all = new Set(shapes);
-  for (const shape of all) {
-    if (typeof shape === "function") all.add(shape() as Shape);
-    else if (Array.isArray(shape)) for (const member of shape) all.add(member);
+  // The list is walked as it grows.
+  for (const shape of shapes) {
+    const inner = typeof shape === "function" ? [shape()] : Array.isArray(shape) ? shape : [];
+    for (const each of inner) if (!shapes.includes(each)) shapes.push(each);
   }
   if (typeof value === "number") {
-    return typeof twin === "string" && !Number.isSafeInteger(value) && all.has(true)
-      ? BigInt(twin)
-      : value;
+    const rounded = typeof twin === "string" && !Number.isSafeInteger(value);
+    return rounded && shapes.includes(true) ? BigInt(twin) : value;
   }
-  if (!value || typeof value !== "object") return value;
   const members = value as Record<string, unknown>;
-  for (const name in members) {
+  for (const name of Object.keys(members)) {
+    const other = (twin as typeof members)[name];
+    // Only a long integer, or what may hold one, differs from its twin.
+    if (members[name] === other) continue;
     const inner: Shape[] = [];
-    for (const shape of all as Set<Record<string, Shape>>) {
+    for (const shape of shapes as Record<string, Shape>[]) {
       const member = typeof shape === "object" && shape[Object.hasOwn(shape, name) ? name : "*"];
       if (member && !Array.isArray(shape)) inner.push(member);
     }
-    if (inner[0]) members[name] = restore(members[name], (twin as typeof members)[name], inner);
+    if (inner[0]) members[name] = restore(members[name], other, inner);
   }
   return value;
 }

@@ -51,7 +51,9 @@ function branch({ fixed, patterns }: Routes, segment: string): Routes {
 
 /** Decoded, or an escaped letter would pass a fixed route by, for a template with another policy. */
 function segmentsOf(url: string): string[] {
-  return url.split("/").map((segment) => {
+  const segments = url.split("/");
+  if (!url.includes("%")) return segments;
+  return segments.map((segment) => {
     try {
       return decodeURIComponent(segment);
     } catch {
@@ -62,11 +64,12 @@ function segmentsOf(url: string): string[] {
 
 export function matchRoute(routes: Routes, method: string, url: URL): OperationData | undefined {
   const segments = segmentsOf(url.origin + url.pathname);
-  const fits = (operation: OperationData): boolean =>
-    operation.method === method &&
-    Object.entries(parseFields(operation.path.split("?")[1] ?? "")).every(
+  const hasQuery = (query: string): boolean =>
+    Object.entries(parseFields(query)).every(
       ([name, value]) => value.includes("{") || url.searchParams.get(name) === value,
     );
+  const fits = ({ method: own, path }: OperationData): boolean =>
+    own === method && (!path.includes("?") || hasQuery(path.split("?")[1]!));
   // As in OpenAPI, a fixed segment comes before a template.
   const search = ({ fixed, patterns, operations }: Routes, at: number): OperationData[] => {
     const segment = segments[at];
@@ -79,7 +82,7 @@ export function matchRoute(routes: Routes, method: string, url: URL): OperationD
   };
 
   const [first, ...others] = search(routes, 0);
-  if (!first) return undefined;
+  if (!first || !others[0]) return first;
   // Where operations share a route and not a policy, there is no telling which is meant.
   const { key, ...keyless } = first;
   const alike = others.every((each) => each.class === first.class && each.key?.name === key?.name);

@@ -9,6 +9,15 @@ import { withQuery, type Prepared } from "./request.js";
 import { percent } from "./styles.js";
 import { binaryBody } from "./upload.js";
 
+/** What fetch was called with. */
+export interface Given {
+  request: Request;
+  init: RequestInit | undefined;
+  url: URL;
+  /** Undefined when nothing can abort the request. */
+  signal: AbortSignal | undefined;
+}
+
 /** A body, read whole unless it is a stream that will be sent only once. */
 export type Content = Blob | ReadableStream<Uint8Array> | string | undefined;
 
@@ -45,17 +54,15 @@ export async function readContent(
   return inBody ? content.text() : content;
 }
 
-/** `defaults` are the headers that the request's own outrank. */
+/** The request's own headers are written over those in `headers`. */
 export function prepareRequest(
   context: Context,
   { key: rule }: OperationData,
-  request: Request,
+  { request, url: { origin, pathname, search } }: Given,
   content: Content,
-  defaults: Record<string, string>,
+  headers: Record<string, string>,
 ): Prepared {
-  const { origin, pathname, search } = new URL(request.url);
   const type = typeOf(request);
-  const headers = { ...defaults };
   request.headers.forEach((value, name) => (headers[name] = value));
   let url = origin + pathname + search;
   let key: string | undefined;

@@ -48,7 +48,7 @@ async function digest(algorithm: string, text: string): Promise<string> {
   return Array.from(new Uint8Array(bytes), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-function argumentOf(bucket: Bucket): TierArgument {
+function argumentOf(bucket: Bucket, pauseMs = 0): TierArgument {
   const finite = (value = 0) => (Number.isFinite(value) ? value : 0);
   return {
     limit: finite(bucket.rate.limit),
@@ -56,7 +56,7 @@ function argumentOf(bucket: Bucket): TierArgument {
     spanMs: finite(bucket.spanMs),
     concurrency: finite(bucket.tier?.concurrency),
     travelMs: bucket.travelMs,
-    pauseMs: 0,
+    pauseMs,
   };
 }
 
@@ -95,11 +95,8 @@ export class RedisLink {
     pauses?: number[],
   ): Promise<Standing[] | undefined> {
     const { timeoutMs, leaseMs } = this.#settings;
-    const tiers = subject.buckets.map((bucket, i) => ({
-      ...argumentOf(bucket),
-      pauseMs: pauses?.[i] ?? 0,
-    }));
-    const argument = { ...command, id: subject.id, worker: this.worker, leaseMs, tiers };
+    const tiers = subject.buckets.map((bucket, i) => argumentOf(bucket, pauses?.[i]));
+    const argument = { id: subject.id, worker: this.worker, leaseMs, tiers, ...command };
     let timer: ReturnType<typeof setTimeout> | undefined;
     const stalled = new Promise<undefined>((resolve) => {
       // If it was our own event loop that stalled, the second timer lets the reply be read.
