@@ -6,7 +6,7 @@ import type { Schema } from "../model/types.js";
 
 export type { RetryClass, Tier, Timings };
 
-export type Key = Omit<KeyRule, "apply">;
+export type Key = Omit<KeyRule, "logic">;
 
 /** All that the annotations, and the spec itself, decide about one operation. */
 export interface Policy {

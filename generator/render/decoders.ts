@@ -2,7 +2,7 @@
 import { leavesOf, memberOf } from "../model/algebra.js";
 import type { Media, Response, Schema } from "../model/types.js";
 import { distinct, joined } from "../text.js";
-import { literal, recordOf, type Code } from "./literal.js";
+import { literal, pureCall, recordOf, type Code } from "./literal.js";
 import type { Scope } from "./scope.js";
 import { usualMedia } from "./surface.js";
 
@@ -39,7 +39,7 @@ export function decodersOf(
   successes: readonly Response[],
   undescribed: boolean,
   scope: Scope,
-): object | undefined {
+): Code | undefined {
   const anything = (): object => ({ "*/*": scope.imports.value("decoders", "detect") });
   if (undescribed) return scope.imports.value("decoders", "anyMedia");
   const tables = joined(successes, ({ status, content }): [string, object][] => {
@@ -56,7 +56,8 @@ export function decodersOf(
   const alike =
     tables.length === successes.length &&
     tables.every(([, table]) => literal(table) === literal(tables[0]![1]));
-  return alike ? { "2XX": tables[0]![1] } : recordOf(tables);
+  const responses = alike ? { "2XX": tables[0]![1] } : recordOf(tables);
+  return responses && pureCall(scope.imports.value("media", "byMedia"), responses);
 }
 
 export function acceptOf(successes: readonly Response[], open: boolean): string | undefined {

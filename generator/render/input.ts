@@ -4,7 +4,7 @@ import type { Media, Parameter, Serialization } from "../model/types.js";
 import { groupBy, joined } from "../text.js";
 import { docComment, quote } from "./escape.js";
 import type { Imports } from "./imports.js";
-import { Code, recordOf } from "./literal.js";
+import { pureCall, recordOf, type Code } from "./literal.js";
 import type { Scope } from "./scope.js";
 import { bodyOf, constantOf, parametersOf, places } from "./surface.js";
 import { docText } from "./type-printer.js";
@@ -85,16 +85,16 @@ function styleOf(
   } else name = (positional ? style : "form") + (explode ? "Exploded" : "");
 
   const wrappers = [
-    json && ["asJson", ""],
-    style === "cookie" && ["unescaped", ""],
+    json && ["asJson"],
+    style === "cookie" && ["unescaped"],
     allowReserved &&
       style !== "cookie" &&
-      place !== "header" && ["reserved", place === "path" ? ', "path"' : ', "query"'],
+      place !== "header" && ["reserved", place === "path" ? "path" : "query"],
   ].filter((wrapper) => wrapper !== false);
   if (!wrappers.length && place !== "body" && name === (positional ? "simple" : "formExploded"))
     return undefined;
-  const wrap = (inner: Code, [wrapper, rest]: string[]): Code =>
-    new Code(`/* @__PURE__ */ ${imports.value("styles", wrapper!).source}(${inner.source}${rest})`);
+  const wrap = (inner: Code, [wrapper, ...rest]: string[]): Code =>
+    pureCall(imports.value("styles", wrapper!), inner, ...rest);
   return wrappers.reduce(wrap, imports.value("styles", name));
 }
 
@@ -107,11 +107,11 @@ const encoders: Record<string, [module: string, name: string]> = {
   binary: ["upload", "binaryBody"],
 };
 
-export function bodyFormats(content: readonly Media[], imports: Imports): object {
+export function bodyFormats(content: readonly Media[], imports: Imports): Code {
   const [{ type: first, format: usual }, second] = content as [Media, Media?];
   if (!second && first === "application/json" && usual === "json")
     return imports.value("bodies", "jsonOnly");
-  return content.map(({ type, format, encoding }) => {
+  const formats = content.map(({ type, format, encoding }) => {
     const fields = /form|multipart/.test(format) ? [...encoding] : [];
     const styles = joined(fields, ([name, { serialization, contentType }]) => {
       // In a form, JSON is the one content type that changes how a value is written.
@@ -131,4 +131,5 @@ export function bodyFormats(content: readonly Media[], imports: Imports): object
       parts: recordOf(parts),
     };
   });
+  return pureCall(imports.value("media", "bodyIn"), formats);
 }

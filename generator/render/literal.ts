@@ -45,6 +45,13 @@ export function block(value: object, indent = ""): string {
   return literal(value, indent, width);
 }
 
+/** A call that is a member's value, and that a bundler may drop with the operation that has it. */
+export function pureCall(callee: Code, ...values: readonly unknown[]): Code {
+  const start = `/* @__PURE__ */ ${callee.source}(`;
+  const list = values.map((value) => literal(value, "  ", `  responses: ${start}),`.length));
+  return new Code(`${start}${list.join(", ")})`);
+}
+
 /** The entries as an object, or undefined if there are none. */
 export function recordOf<Value>(
   entries: readonly (readonly [string, Value])[],

@@ -66,7 +66,7 @@ export function operationView(method: Method, plan: Plan, scope: Scope): Operati
     method: operation.method,
     path: operation.template,
     class: policy.class,
-    key: policy.key && { ...policy.key, apply: imports.value("key", "applyKey") },
+    key: policy.key && { ...policy.key, logic: imports.value("key", "keyLogic") },
     tiers: policy.tiers[0] && policy.tiers,
     retry: policy.retry === plan.retry ? undefined : differences(policy.retry, plan.retry),
     server: operation.servers && {

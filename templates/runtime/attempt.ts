@@ -1,6 +1,6 @@
 import { authenticate, type Credentials } from "./auth.js";
 import { returnCanceller, takeCanceller } from "./canceller.js";
-import { decodeError, decoderOf, fromJson } from "./decode.js";
+import { decodeError, fromJson } from "./decode.js";
 import { attemptOf, type Failure, type Flight } from "./flight.js";
 import { notify } from "./hooks.js";
 import { isRateLimited, serverWait } from "./pacing/limits.js";
@@ -142,7 +142,7 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
         return end({ kind: "http", body: await decodeError(reply, operation) });
 
       if (paced) permit?.answered(reply.status, reply.headers, false);
-      const decoder = decoderOf(reply, operation);
+      const decoder = operation.responses?.(reply);
       const data = decoder
         ? await decoder(reply, exchange)
         : fromJson(await reply.text(), exchange);

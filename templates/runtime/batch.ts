@@ -1,8 +1,8 @@
 import { call } from "./call.js";
 import type { Context } from "./client.js";
-import { valueAt } from "./decide.js";
+import { valueAt, withValue } from "./dotted-path.js";
 import { refuse, type ApiError } from "./error.js";
-import { JobError, startJob, withValue, type Resumable } from "./job.js";
+import { JobError, startJob, type Resumable } from "./job.js";
 import type { Signature } from "./method.js";
 import type { Input, OperationData } from "./operation.js";
 import type { CallOptions, OptionsByClass } from "./options.js";

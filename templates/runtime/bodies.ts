@@ -1,6 +1,7 @@
 import { refuse } from "./error.js";
 import { stringify } from "./json.js";
-import type { BodyFormat } from "./operation.js";
+import { bodyIn } from "./media.js";
+import type { BodyFormat, Encoder } from "./operation.js";
 import { formExploded, isComposite, joinFields, plain, type Style } from "./styles.js";
 import type { Body } from "./transport.js";
 
@@ -33,4 +34,6 @@ export function fieldsOf(value: unknown): object {
 }
 
 /** What most operations take. Shared, since a compiler checks each literal afresh. */
-export const jsonOnly: readonly BodyFormat[] = [{ type: "application/json", encode: jsonBody }];
+export const jsonOnly: Encoder = /* @__PURE__ */ bodyIn([
+  { type: "application/json", encode: jsonBody },
+]);

@@ -1,5 +1,4 @@
 import type { Context } from "./client.js";
-import { isReplayed } from "./decide.js";
 import { ApiError } from "./error.js";
 import { createFlight, type Flight } from "./flight.js";
 import type { Call, Success } from "./method.js";
@@ -54,7 +53,7 @@ function successOf(
     headers,
     response: responseOf(reply!),
     attempts,
-    replayed: isReplayed(operation, reply!),
+    replayed: !!operation.key?.logic.isReplayed(operation.key, reply!),
     idempotencyKey: request.key,
   };
 }

@@ -27,7 +27,7 @@ export interface Context {
 export const contexts: WeakMap<object, Context> = new WeakMap();
 
 const optionNames =
-  "baseUrl serverVariables servers auth headers retry timeoutMs tiers account store fetch transport hooks".split(
+  /* @__PURE__ */ "baseUrl serverVariables servers auth headers retry timeoutMs tiers account store fetch transport hooks".split(
     " ",
   );
 

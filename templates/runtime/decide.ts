@@ -1,7 +1,6 @@
 import type { Failure, Flight } from "./flight.js";
 import type { RetryReason, StopReason } from "./hooks.js";
-import type { OperationData, Values } from "./operation.js";
-import type { Reply } from "./transport.js";
+import type { Values } from "./operation.js";
 
 export type Decision = [retry: true, reason: RetryReason] | [retry: false, reason: StopReason];
 
@@ -14,8 +13,8 @@ export function decide(facts: Facts, failure: Failure, oneShot: boolean): Decisi
 
   const { kind, reply, body } = failure;
   const { statuses, network = true } = facts.policy;
-  if (reply && reply.status >= 400 && isReplayed(facts.operation, reply))
-    return [false, "replayed"];
+  const { key } = facts.operation;
+  if (reply && reply.status >= 400 && key?.logic.isReplayed(key, reply)) return [false, "replayed"];
   if (network && (kind === "network" || kind === "timeout")) return [true, kind];
   if (kind !== "http" || !reply) return [false, "not-retryable"];
   if (isInProgress(facts, failure)) return [true, "in-progress"];
@@ -39,28 +38,9 @@ export function isPassing(status: number): boolean {
   return /^(408|425|429|5(?!0[15])..)$/.test(`${status}`);
 }
 
-export function isReplayed({ key }: OperationData, { headers }: Reply): boolean {
-  if (!key) return false;
-  const { header, value } = key.replayed ?? { header: "idempotent-replayed", value: "true" };
-  const found = headers.get(header.toLowerCase());
-  return found !== null && (!value || found.toLowerCase() === value.toLowerCase());
-}
-
-/** Whether the server is still running an earlier request with this key. */
-export function isInProgress(facts: Facts, { reply, body }: Failure): boolean {
+function isInProgress(facts: Facts, failure: Failure): boolean {
   const { key } = facts.operation;
-  // With no word from the spec, a 409 can be about us only if an earlier attempt may have arrived.
-  if (!key?.inProgress) return !!key && reply?.status === 409 && facts.uncertain;
-  const { status, field, code } = key.inProgress;
-  return reply?.status === status && (!field || `${valueAt(body, field)}` === `${code}`);
-}
-
-/** The value at a dotted path. An empty path is the root itself. */
-export function valueAt(root: unknown, path: string): unknown {
-  return (path ? path.split(".") : []).reduce(
-    (value, name) => (value as Values | undefined)?.[name],
-    root,
-  );
+  return !!key?.logic.isInProgress(key, failure, facts.uncertain);
 }
 
 /** Whether a failed attempt leaves it open that the server acted. */

@@ -1,6 +1,5 @@
 import type { Exchange } from "./attempt.js";
 import type { Decoder, OperationData } from "./operation.js";
-import { inRange } from "./request.js";
 import type { Reply } from "./transport.js";
 
 export function parseJson(text: string, { int64 }: OperationData): unknown {
@@ -25,16 +24,6 @@ export function fromJson(text: string, { flight, end }: Exchange): unknown {
 }
 
 export const json: Decoder = async (reply, exchange) => fromJson(await reply.text(), exchange);
-
-/** By the status and the media type that came, which need not be those promised. None for JSON. */
-export function decoderOf(reply: Reply, { responses }: OperationData): Decoder | undefined {
-  const decoders = responses?.[reply.status] ?? responses?.["2XX"];
-  if (!decoders) return undefined;
-  const type = mediaTypeOf(reply);
-  const ranges = Object.keys(decoders);
-  const range = ranges.find((each) => inRange(type, each));
-  return decoders[range ?? (isJson(type) ? "application/json" : "")] ?? decoders[ranges[0]!];
-}
 
 /** An error's body is JSON where it can be, and otherwise the text that a proxy or a server sent. */
 export async function decodeError(reply: Reply, operation: OperationData): Promise<unknown> {

@@ -1,6 +1,6 @@
 // Decoders for responses that are not plain JSON, and for response headers.
 import { isJson, json, mediaTypeOf } from "./decode.js";
-import type { Decoder, OperationData } from "./operation.js";
+import type { Decoder, DecoderChoice } from "./operation.js";
 
 export const text: Decoder = async (reply, exchange) => {
   const charset = /charset="?([\w-]+)/i.exec(mediaTypeOf(reply))?.[1];
@@ -31,7 +31,7 @@ export const detect: Decoder = async (reply, exchange) => {
 };
 
 /** The `responses` of an operation that describes none. */
-export const anyMedia: NonNullable<OperationData["responses"]> = { "2XX": { "*/*": detect } };
+export const anyMedia: DecoderChoice = () => detect;
 
 export function numberHeader(value: string): number | undefined {
   return value.trim() && !Number.isNaN(Number(value)) ? Number(value) : undefined;

@@ -3,7 +3,7 @@ import { call } from "./call.js";
 import type { Context } from "./client.js";
 import { blob, detect } from "./decoders.js";
 import type { Arguments, Call, Signature } from "./method.js";
-import type { Decoder, Input, OperationData } from "./operation.js";
+import type { Decoder, DecoderChoice, Input, OperationData } from "./operation.js";
 import type { CallOptions, OptionsByClass } from "./options.js";
 import { pieces } from "./stream.js";
 
@@ -26,19 +26,9 @@ export function stream(
   input?: Input,
   options?: CallOptions,
 ): Call<unknown> {
-  const swap = (decoders: Record<string, Decoder>): Record<string, Decoder> =>
-    mapValues(decoders, (decoder) => (decoder === blob || decoder === detect ? bytes : decoder));
-  return call(
-    context,
-    { ...operation, responses: mapValues(operation.responses!, swap) },
-    input,
-    options,
-  );
-}
-
-function mapValues<Value>(
-  record: Record<string, Value>,
-  change: (value: Value) => Value,
-): Record<string, Value> {
-  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
+  const responses: DecoderChoice = (reply) => {
+    const decoder = operation.responses!(reply);
+    return decoder === blob || decoder === detect ? bytes : decoder;
+  };
+  return call(context, { ...operation, responses }, input, options);
 }

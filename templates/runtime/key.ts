@@ -1,7 +1,10 @@
 import type { Context } from "./client.js";
+import { valueAt } from "./dotted-path.js";
 import { refuse } from "./error.js";
+import type { Failure } from "./flight.js";
 import type { Input, Values } from "./operation.js";
 import type { CallOptions } from "./options.js";
+import type { Reply } from "./transport.js";
 
 /** How an operation's idempotency key works. */
 export interface KeyRule {
@@ -23,7 +26,7 @@ export interface KeyRule {
   inProgress?: { status: number; field?: string; code?: string | number };
   /** The header that marks an answer as a stored one. */
   replayed?: { header: string; value?: string };
-  apply: typeof applyKey;
+  logic: typeof keyLogic;
 }
 
 const alphabets: Record<string, string> = {
@@ -120,3 +123,28 @@ export function applyKey(
   const { [rule.name]: _, ...others } = values as Values;
   return { key, input: { ...input, [place]: { ...others, [rule.name]: key } } };
 }
+
+function isReplayed({ replayed }: KeyRule, { headers }: Reply): boolean {
+  const { header, value } = replayed ?? { header: "idempotent-replayed", value: "true" };
+  const found = headers.get(header.toLowerCase());
+  return found !== null && (!value || found.toLowerCase() === value.toLowerCase());
+}
+
+/** Whether the server is still running an earlier request with this key. */
+function isInProgress(
+  { inProgress }: KeyRule,
+  { reply, body }: Failure,
+  uncertain: boolean,
+): boolean {
+  // With no word from the spec, a 409 can be about us only if an earlier attempt may have arrived.
+  if (!inProgress) return reply?.status === 409 && uncertain;
+  const { status, field, code } = inProgress;
+  return reply?.status === status && (!field || `${valueAt(body, field)}` === `${code}`);
+}
+
+/** Reached through an operation's data, so that an API with no keys bundles none of it. */
+export const keyLogic: {
+  apply: typeof applyKey;
+  isReplayed: typeof isReplayed;
+  isInProgress: typeof isInProgress;
+} = { apply: applyKey, isReplayed, isInProgress };

@@ -1,8 +1,8 @@
 import { launch } from "./call.js";
 import type { Context } from "./client.js";
-import { valueAt } from "./decide.js";
+import { valueAt, withValue } from "./dotted-path.js";
 import { createFlight, type Flight } from "./flight.js";
-import { JobError, startJob, withValue, type Resumable } from "./job.js";
+import { JobError, startJob, type Resumable } from "./job.js";
 import { stringify } from "./json.js";
 import type { Pagination, Param } from "./list-rules.js";
 import type { Arguments, Signature } from "./method.js";

@@ -98,8 +98,6 @@ async function send(
   ];
 }
 
-const asBytes = { "2XX": { "*/*": raw } };
-
 /** The policy for a request. One that matches nothing gets no auth, and repeats only as a read. */
 function operationFor(matched: OperationData | undefined, request: Request): OperationData {
   const { method } = request;
@@ -107,7 +105,7 @@ function operationFor(matched: OperationData | undefined, request: Request): Ope
     { id: method, method, path: "" },
     matched ??
       ({ class: /^(GET|HEAD|OPTIONS)$/.test(method) ? "safe" : "once", security: [] } as const),
-    { responses: asBytes },
+    { responses: () => raw },
   );
   if (operation.key && !canCarry(operation.key, request)) {
     operation.class = "once";

@@ -4,7 +4,7 @@ import type { SafeOptions } from "./options.js";
 
 export type Overrides = Partial<Policy> & { deadlineMs?: number };
 
-const retryNames = "attempts baseDelayMs maxDelayMs maxWaitMs".split(" ");
+const retryNames = /* @__PURE__ */ "attempts baseDelayMs maxDelayMs maxWaitMs".split(" ");
 
 /** Adds the timings that a client's or a call's options set, checked, to those in `timings`. */
 export function override<Timings extends Overrides>(

@@ -1,6 +1,6 @@
 import type { Context } from "./client.js";
 import { refuse, refuseUnknown } from "./error.js";
-import type { BodyFormat, Input, OperationData, Values } from "./operation.js";
+import type { Input, OperationData, Values } from "./operation.js";
 import type { CallOptions } from "./options.js";
 import { formExploded, joinFields, percent, plain, simple, styleOf, verbatim } from "./styles.js";
 import type { Style } from "./styles.js";
@@ -16,7 +16,7 @@ export interface Prepared {
   key: string | undefined;
 }
 
-const inputNames = "path query headers cookies body contentType accept".split(" ");
+const inputNames = /* @__PURE__ */ "path query headers cookies body contentType accept".split(" ");
 
 export function prepare(
   context: Context,
@@ -26,7 +26,7 @@ export function prepare(
 ): Prepared {
   refuseUnknown(input, inputNames, "input");
   const { styles } = operation;
-  const keyed = operation.key?.apply(operation.key, context, input, options);
+  const keyed = operation.key?.logic.apply(operation.key, context, input, options);
   if (keyed) input = keyed.input;
 
   const server = operation.server?.locate(context, operation.server.choices) ?? context.server;
@@ -37,8 +37,7 @@ export function prepare(
   Object.assign(headers, operation.headers, context.headers);
   let body: Prepared["body"];
   if (input.body !== undefined) {
-    const format = pickFormat(operation.body ?? refuse("it takes no body"), input.contentType);
-    body = format.encode(input.body, format, !!keyed);
+    body = (operation.body ?? refuse("it takes no body"))(input, !!keyed);
     // The body's own type outranks a client-wide one.
     delete headers["content-type"];
   }
@@ -72,22 +71,6 @@ function fillPath(path: string, values?: Values, styles?: Record<string, Style>)
   return filled;
 }
 
-function pickFormat(formats: readonly BodyFormat[], type: string | undefined): BodyFormat {
-  if (!type) return formats[0]!;
-  const format =
-    formats.find((each) => each.type === type) ??
-    formats.find((each) => inRange(type, each.type)) ??
-    refuse(`contentType must be ${formats.map((each) => each.type).join(" or ")}`);
-  return { ...format, type: headerValue("content-type", type) };
-}
-
-/** Whether a media type, parameters aside, is or falls within another such as `image/*`. */
-export function inRange(type: string, range: string): boolean {
-  return (type.toLowerCase().split(/\s*;/)[0] + ";").startsWith(
-    (range.toLowerCase() + ";").replace(/\*.*|(?<=;).*/, ""),
-  );
-}
-
 export function withQuery(url: string, query: string): string {
   return query ? url + (url.includes("?") ? "&" : "?") + query : url;
 }
@@ -116,7 +99,7 @@ export function setHeader(headers: Record<string, string>, name: string, value: 
 }
 
 // Checked here because fetch's own refusal quotes the value, and looks like a network failure.
-function headerValue(name: string, value: string): string {
+export function headerValue(name: string, value: string): string {
   const trimmed = value.trim();
   if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[^\t\x20-\x7e\x80-\xff]/.test(trimmed)) {
     refuse(`the header ${JSON.stringify(name)} has a character that HTTP does not allow`);

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { build as esbuild } from "esbuild";
 import { build as vite } from "vite";
 import { expect, onTestFinished, test } from "vitest";
+import { toJavaScript } from "../../generator/emit/javascript.js";
 import { generate } from "../../generator/index.js";
 import { typecheck } from "../../scripts/typecheck.js";
 import { startHandelsregister } from "../servers/handelsregister.js";
+import { problemsOf } from "../support/problems.js";
 import { node, project, root, write } from "../support/project.js";
 
 /** A project with a client, and a program that makes one call through it. */
@@ -72,6 +74,22 @@ test("imports can end in .ts, for runtimes that strip types", async () => {
       readFileSync(join(cwd, "client", path), "utf8").match(/(?<=from "\.[^"]*)\.\w+(?=")/g) ?? [],
   );
   expect(new Set(endings)).toEqual(new Set([".ts"]));
+});
+
+test("every module of the runtime can be emitted as JavaScript", () => {
+  const folder = join(root, "templates/runtime");
+  const paths = readdirSync(folder, { recursive: true }).filter((path) => path.endsWith(".ts"));
+  const sources = paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]);
+  expect(toJavaScript(new Map(sources)).size).toBe(2 * paths.length);
+});
+
+test("a template whose export has no type is refused, and not declared as any", async () => {
+  const cwd = project({ "mine/index.ts.hbs": "\nexport const client = make();" });
+  const spec = join(root, "fixtures/datify.yaml");
+  const run = generate({ spec, out: "client", emit: ["js"], templates: "mine", cwd });
+  expect(await problemsOf(run)).toEqual([
+    expect.stringMatching(/^index.ts:3:14: no declaration can be written: .* => give each export/),
+  ]);
 });
 
 test("JavaScript output runs in plain Node, and its declarations keep the rule", async () => {

@@ -113,13 +113,3 @@ function without<Value>(
 ): Record<string, Value> | undefined {
   return values && Object.fromEntries(Object.entries(values).filter(([name]) => !unwanted(name)));
 }
-
-/** A copy with the value at a dotted path replaced. An empty path is the value itself. */
-export function withValue(root: unknown, path: string, value: unknown): unknown {
-  if (!path) return value;
-  const [name = "", ...rest] = path.split(".");
-  return {
-    ...(root as Values),
-    [name]: withValue((root as Values | undefined)?.[name], rest.join("."), value),
-  };
-}

@@ -70,7 +70,11 @@ export interface BodyFormat {
   parts?: Record<string, string>;
 }
 
+export type Encoder = (input: Input, keyed: boolean) => Body | Promise<Body>;
+
 export type Decoder = (reply: Reply, exchange: Exchange) => unknown;
+
+export type DecoderChoice = (reply: Reply) => Decoder;
 
 /** A further way to call an operation, such as `.pages()`. */
 export type Extension = (
@@ -97,12 +101,11 @@ export interface OperationData {
   headers?: Record<string, string>;
   /** Parameters whose style is not the default for their place. */
   styles?: { [P in Place]?: Record<string, Style> };
-  /** The first is used unless the input names another in `contentType`. */
-  body?: readonly BodyFormat[];
+  body?: Encoder;
   /** `application/json` when absent. */
   accept?: string;
-  /** Decoders by status, then by media type, for successes that are not plain JSON. */
-  responses?: Record<string, Record<string, Decoder>>;
+  /** For successes that are not plain JSON. */
+  responses?: DecoderChoice;
   responseHeaders?: Record<string, (text: string) => unknown>;
   int64?: { parse(text: string, shape: Shape): unknown; shape: Shape };
   pagination?: Pagination;

@@ -52,7 +52,8 @@ export interface Failure {
   expired?: boolean | undefined;
 }
 
-const optionNames = "signal timeoutMs deadlineMs headers retry idempotencyKey".split(" ");
+const optionNames =
+  /* @__PURE__ */ "signal timeoutMs deadlineMs headers retry idempotencyKey".split(" ");
 
 /** Refuses options that the operation cannot honour, and says whether it is sent once. */
 export function checkOptions(operation: OperationData, options: CallOptions): boolean {

@@ -41,7 +41,7 @@ export class Bucket {
   readonly travelling: List<number> = new List();
   /** Times by which the others had arrived, in order. */
   readonly arrivals: number[] = [];
-  travelMs = MAX_TRAVEL_MS;
+  travelMs: number = MAX_TRAVEL_MS;
   /** For a token bucket: when it is full again. */
   fullAt = 0;
   /** Attempts that hold a concurrency slot. */

@@ -19,16 +19,22 @@ type Member = Partial<
 const UNITS: Record<string, number> = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 
 /** Dialects with a header for each number. */
-const DIALECTS = ["ratelimit-*", "x-ratelimit-*", "x-ratelimit-*-requests", "x-rate-limit-*"]
-  .map((form) => (word: string) => form.replace("*", word))
-  .map((spell) => ({
+const DIALECTS = /* @__PURE__ */ [
+  "ratelimit-*",
+  "x-ratelimit-*",
+  "x-ratelimit-*-requests",
+  "x-rate-limit-*",
+].map((form) => {
+  const spell = (word: string): string => form.replace("*", word);
+  return {
     remaining: spell("remaining"),
     limit: spell("limit"),
     reset: spell("reset"),
     after: spell("reset-after"),
     resource: spell("resource"),
     bucket: spell("bucket"),
-  }));
+  };
+});
 
 /** A plain non-negative number, scaled. `Number` alone would take "", "0x10" and "1e3". */
 function amount(value: unknown, scale = 1): number | undefined {
