@@ -3,6 +3,12 @@ import { spawn } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { clear, cli, median, printTable, readJson, runNode, scratch, specs } from "./support.js";
 
+const viaApi = scratch(
+  "api.mjs",
+  `import { generate } from "../../../dist/index.js";
+  await generate({ spec: process.argv[2], out: "other" });`,
+);
+
 async function timesFor(name) {
   const spec = readJson(specs[name]);
   const folder = scratch(`commands-${name}`);
@@ -22,11 +28,11 @@ async function timesFor(name) {
   delete spec.paths[routes[0][0]];
   at("new.json", spec);
 
-  const time = (args, rounds = 3, before = () => {}) =>
+  const time = (args, rounds = 3, before = () => {}, script = cli) =>
     median(
       Array.from(
         { length: rounds },
-        () => (before(), runNode([cli, ...args], { cwd: folder, allow: [0, 1] }).seconds),
+        () => (before(), runNode([script, ...args], { cwd: folder, allow: [0, 1] }).seconds),
       ),
     );
   const fresh = (args, rounds) =>
@@ -48,6 +54,7 @@ async function timesFor(name) {
     "audit, 50 files with a finding": time(["audit"]),
     generate: fresh([]),
     "generate, with an overlay action for each operation": fresh(["--overlay", "overlay.json"]),
+    "generate, through the Node API": time(["old.json"], 3, () => clear(at("other")), viaApi),
     "generate --check": time([...generate, "--check"]),
     "generate --watch, from a save to the new client": await rebuild(generate, folder),
     "generate --emit js": fresh(["--emit", "js"], 1),
