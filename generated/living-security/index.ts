@@ -17,7 +17,7 @@ export type Client = Bound<typeof operations>;
 
 /** A client with every operation. README.md lists them, each with its retry policy. */
 export function createClient(options: ClientOptions): Client {
-  return bindClient(api, operations, options);
+  return bindClient(api, operations, options, true);
 }
 
 /** A client with only the operations given, so that a bundle holds no others. */

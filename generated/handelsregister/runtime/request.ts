@@ -55,18 +55,19 @@ export function prepare(
   };
 }
 
+/** Each path as its texts, with the names between them. */
+const templates = /* @__PURE__ */ new Map<string, string[]>();
+
 function fillPath(path: string, values?: Values, styles?: Record<string, Style>): string {
-  let filled = "";
-  let from = 0;
-  for (let open; (open = path.indexOf("{", from)) >= 0;) {
-    filled += path.slice(from, open);
-    from = path.indexOf("}", open) + 1;
-    const name = path.slice(open + 1, from - 1);
+  let parts = templates.get(path);
+  if (!parts) templates.set(path, (parts = path.split(/\{([^}]*)\}/)));
+  let filled = parts[0]!;
+  for (let at = 1; at < parts.length; at += 2) {
+    const name = parts[at]!;
     const value = values?.[name] ?? "";
     const text = value !== "" && styleOf(styles, name, simple)(name, value, percent);
-    filled += text || refuse(`path.${name} is missing or empty`);
+    filled += (text || refuse(`path.${name} is missing or empty`)) + parts[at + 1];
   }
-  filled += path.slice(from);
   if (/\/(\.|%2e){1,2}(\/|\?|$)/i.test(filled))
     refuse('a path value of "." or ".." is not allowed');
   return filled;

@@ -55,29 +55,33 @@ export function createContext(api: ApiData, options: AnyClientOptions = {}): Con
   };
 }
 
+/** `grouped` says that the tree holds only groups, which then need no look until they are used. */
 export function bindClient<Tree extends object>(
   api: ApiData,
   tree: Tree,
   options?: AnyClientOptions,
+  grouped?: boolean,
 ): Bound<Tree> {
   const context = createContext(api, options);
-  const client = bindTree(context, tree);
+  const client = bindTree(context, tree as Nodes, grouped);
   contexts.set(client, context);
   return client as Bound<Tree>;
 }
 
+type Nodes = Record<string, OperationData>;
+
 // A group is bound on first use, so a client for a thousand operations is cheap to make.
-function bindTree(context: Context, tree: object): object {
+function bindTree(context: Context, tree: Nodes, grouped?: boolean): object {
   const bound: Record<string, unknown> = {};
   for (const name of Object.keys(tree)) {
-    const node = (tree as Record<string, OperationData>)[name]!;
     let group: object | undefined;
-    if (typeof node.class === "string") bound[name] = bindOperation(context, node);
+    if (!grouped && typeof tree[name]!.class === "string")
+      bound[name] = bindOperation(context, tree[name]!);
     else {
       Object.defineProperty(bound, name, {
         enumerable: true,
         configurable: true,
-        get: () => (group ??= bindTree(context, node)),
+        get: () => (group ??= bindTree(context, tree[name] as object as Nodes)),
       });
     }
   }
