@@ -17,15 +17,22 @@ export const programs = {
   "Redocly, with retries": `import { client } from "./redocly/client.js"; console.log(await client.repos_get(${input}));`,
 };
 
+const withoutPacer = {
+  name: "without-pacer",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /pacer\.ts$/ }, () => ({ contents: "export const createPacer = () => {};" })),
+};
+
 export default async function run() {
   generateWith("retrywise", specs.github, "github");
   generateWith("Redocly", specs.github, "redocly");
+  const sizeOf = async (program, plugins) => {
+    const text = await bundle(program, { minify: true, plugins });
+    return (gzipSync(text, { level: 9 }).length / 1000).toFixed(1);
+  };
   const rows = [];
-  for (const [name, program] of Object.entries(programs)) {
-    rows.push([
-      name,
-      (gzipSync(await bundle(program, { minify: true }), { level: 9 }).length / 1000).toFixed(1),
-    ]);
-  }
+  for (const [name, program] of Object.entries(programs)) rows.push([name, await sizeOf(program)]);
+  const [ours] = Object.values(programs);
+  rows.push(["retrywise, were its pacer cut out", await sizeOf(ours, [withoutPacer])]);
   printTable("One GitHub operation, minified and gzipped", ["Client", "kB"], rows);
 }
