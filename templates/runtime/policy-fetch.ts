@@ -35,9 +35,10 @@ export function bindFetch(api: ApiData, tree: object, options?: AnyClientOptions
   let routes: Routes | undefined;
 
   const policyFetch: PolicyFetch = async (input, init) => {
-    const whole = input instanceof Request;
-    const request = whole && !init && !input.bodyUsed ? input : new Request(input, init);
-    const signal = whole || init?.signal ? request.signal : undefined;
+    const whole = input instanceof Request && !init && !input.bodyUsed;
+    const request = whole ? input : new Request(input, init);
+    const bare = typeof input === "string" || input instanceof URL;
+    const signal = bare && !init?.signal ? undefined : request.signal;
     if (signal) originals.set(signal, [input, request]);
     const url = new URL(request.url);
     const matched = matchRoute((routes ??= routesOf(context, tree)), request.method, url);
