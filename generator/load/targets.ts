@@ -1,3 +1,4 @@
+import { memoize } from "../memoize.js";
 import { RetrywiseError, type Problem } from "../problems.js";
 import { indexAliases } from "./aliases.js";
 import type { Document, Documents } from "./documents.js";
@@ -24,6 +25,7 @@ export interface Targets {
 export function targetsOf(entry: Document, documents: Documents, allowRemote: boolean): Targets {
   const files = new Map<string, Document | Unresolved>([[entry.url.href, entry]]);
   const unresolved = new Map<string, Unresolved>();
+  const aliasesIn = memoize(({ root }: Document) => indexAliases(root));
 
   async function open(url: URL, from: Document): Promise<Document | Unresolved> {
     if (!/^(https?|file):$/.test(url.protocol))
@@ -69,7 +71,7 @@ export function targetsOf(entry: Document, documents: Documents, allowRemote: bo
     let path: readonly string[] = parsePointer(fragment);
     let value = /^(\/|$)/.test(fragment) ? valueAt(document.root, path) : undefined;
     if (value === undefined) {
-      const alias = indexAliases(document.root).get(`#${fragment}`);
+      const alias = aliasesIn(document).get(`#${fragment}`);
       if (alias) ({ path, value } = alias);
       // A pointer that was written as if it stood in the root is left to the model.
       else if (document !== entry)

@@ -1,6 +1,6 @@
 // The questions that the audit asks of the compiler, which works most answers out afresh each time.
 import { ts } from "ts-morph";
-import { memoize } from "../memoize.js";
+import { memoize } from "../../memoize.js";
 import { libraryFolder } from "./program.js";
 
 export interface Variable {

@@ -1,6 +1,6 @@
 // Which operation a method calls, and its policy, read from the client that the project has.
 import { ts } from "ts-morph";
-import { memoize } from "../memoize.js";
+import { memoize } from "../../memoize.js";
 import { isWithin } from "./files.js";
 import type { Code } from "./program.js";
 

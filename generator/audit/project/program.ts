@@ -2,7 +2,7 @@
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import { Project, ts } from "ts-morph";
-import { memoize } from "../memoize.js";
+import { memoize } from "../../memoize.js";
 import { resolution, type Configs } from "./configs.js";
 import { holdsClient, isClient, isWithin } from "./files.js";
 
