@@ -8,7 +8,7 @@ const viaKy = (wrap) =>
 const viaOpenapiFetch = (options) =>
   `import createClient from "openapi-fetch"; console.log(await createClient(${options}).GET("/repos/{owner}/{repo}", { params: ${input} }));`;
 
-export const programs = {
+const programs = {
   "retrywise, with retries and pacing": `import { createClientWith } from "./github/index.js"; import { get } from "./github/operations/repos.js";
     console.log(await createClientWith({ repos: { get } }, { auth: { bearer: "t" } }).repos.get(${input}));`,
   "openapi-fetch, with neither": viaOpenapiFetch("{}"),

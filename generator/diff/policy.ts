@@ -6,6 +6,7 @@ import { isRead } from "../model/types.js";
 import { describeKey } from "../policy/describe.js";
 import { formatDuration } from "../policy/duration.js";
 import type { Key, Timings } from "../policy/types.js";
+import { distinct } from "../text.js";
 import { fromTo, without, type Report } from "./changes.js";
 import { compareLimits, type Limits } from "./schema/limits.js";
 import type { CompareTypes } from "./schema/walk.js";
@@ -81,7 +82,7 @@ function compareRetries(old: Timings, now: Timings, write: boolean, say: Report)
   note("attempts", old.attempts, now.attempts, old.attempts === 1);
   note("network", old.network ?? true, now.network ?? true, old.network === false);
   const [before, after] = [old, now].map(({ statuses }) =>
-    statuses ? [...new Set(statuses)].sort().join(" ") || "none" : "the usual",
+    statuses ? distinct(statuses).sort().join(" ") || "none" : "the usual",
   );
   const wider = without(now.statuses ?? usualStatuses, old.statuses ?? usualStatuses).length > 0;
   note("statuses", before, after, wider);
@@ -124,7 +125,7 @@ function compareLists(old: Method, now: Method, types: CompareTypes, say: Report
 
 function settingsChanged(old: object = {}, now: object = {}): string[] {
   const [before, after] = [new Map(Object.entries(old)), new Map(Object.entries(now))];
-  return [...new Set([...before.keys(), ...after.keys()])]
+  return distinct([...before.keys(), ...after.keys()])
     .filter((name) => !isDeepStrictEqual(before.get(name), after.get(name)))
     .map(
       (name) =>

@@ -1,5 +1,5 @@
 // What the text and the Markdown reports share.
-import { groupBy, plural } from "../text.js";
+import { distinct, groupBy, plural } from "../text.js";
 import { some } from "./changes.js";
 import type { Difference, DiffResult } from "./diff.js";
 
@@ -35,7 +35,7 @@ function fold(changes: readonly Difference[]): Difference[] {
 }
 
 export function headingOf({ old, new: now }: DiffResult): string {
-  const versions = [...new Set([old.version, now.version])].filter(Boolean).join(" -> ");
+  const versions = distinct([old.version, now.version]).filter(Boolean).join(" -> ");
   return `${now.title} ${versions}`.trim();
 }
 

@@ -1,5 +1,5 @@
 import { RetrywiseError, type Problem, type Warning } from "../problems.js";
-import { compare, groupBy } from "../text.js";
+import { compare, distinct, groupBy } from "../text.js";
 import { syntaxOf, type Document, type Documents } from "./documents.js";
 import { isNode, listOf, own, put, type Node, type Place } from "./node.js";
 import { decode } from "./read.js";
@@ -79,7 +79,7 @@ export class Findings {
       groupBy(this.#warnings, ({ kind }) => kind),
       ([kind, all]) => ({
         kind,
-        places: [...new Set(all.map(({ place }) => place))],
+        places: distinct(all.map(({ place }) => place)),
       }),
     );
   }
@@ -90,11 +90,11 @@ export class Findings {
     const places = this.#errors.map(({ at }) => this.#original(at));
     const found = await locate(this.#documents.all, places);
     const located = this.#errors.map(({ cause, fix }, at) => ({ ...found[at], cause, fix }));
-    const distinct = new Map(
+    const unique = new Map(
       [...this.#problems, ...located].map((each) => [JSON.stringify(each), each]),
     );
     throw new RetrywiseError(
-      [...distinct.values()].sort(
+      [...unique.values()].sort(
         (a, b) =>
           compare(a.file ?? "", b.file ?? "") || a.line! - b.line! || a.column! - b.column! || 0,
       ),

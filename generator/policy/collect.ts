@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { flagOf, isNode, type Node } from "../load/node.js";
+import { memoize } from "../memoize.js";
 import { annotations, levels, type Annotations, type Level } from "./annotations.js";
 import type { Reading } from "./readers.js";
 
@@ -16,7 +17,7 @@ export function collect(
   const allowed = level ? levels[level] : [];
   const found: Record<string, unknown> = {};
   for (const key in node) {
-    const name = nearest.get(key) === null ? undefined : intended(key, node[key]);
+    const name = intended(key, node);
     if (!name) continue;
     if (key === name && allowed.includes(name)) {
       found[name] = annotations[name].read(node, key, reading);
@@ -41,16 +42,18 @@ export function collect(
   return found as Partial<Annotations>;
 }
 
-/** For each key that has been met: the annotation that it resembles, or null. */
-const nearest = new Map<string, Name | null>();
+const nearestTo = memoize((key: string): Name | undefined => {
+  if (Object.hasOwn(annotations, key)) return key as Name;
+  return /^(x|idem|rate|retr|safe|pagin|batch)/i.test(key)
+    ? names.find((name) => resembles(key, name))
+    : undefined;
+});
 
 /** The annotation that a key is, or is a slip for. Other tools' extensions are none of ours. */
-function intended(key: string, value: unknown): Name | undefined {
-  if (Object.hasOwn(annotations, key)) return key as Name;
-  const name = /^(x|idem|rate|retr|safe|pagin|batch)/i.test(key)
-    ? (nearest.get(key) ?? names.find((each) => resembles(key, each)))
-    : undefined;
-  nearest.set(key, name ?? null);
+function intended(key: string, node: Node): Name | undefined {
+  const name = nearestTo(key);
+  if (!name || name === key) return name;
+  const value = node[key];
   // A short name is one letter from many words (x-match, x-save), so the value must fit as well.
   if (name === "x-safe") return flagOf(value) === undefined ? undefined : name;
   if (name === "x-batch") return isNode(value) && "max" in value ? name : undefined;

@@ -2,7 +2,7 @@ import { defined } from "../defined.js";
 import type { Findings } from "../load/findings.js";
 import { isNode, listOf, type Node, type Place } from "../load/node.js";
 import { isRead, type Api, type Operation } from "../model/types.js";
-import { sortBy, suggest } from "../text.js";
+import { distinct, sortBy, suggest } from "../text.js";
 import type { Annotations, KeySettings, RetrySettings } from "./annotations.js";
 import { collect } from "./collect.js";
 import { describeKey } from "./describe.js";
@@ -52,7 +52,7 @@ export function resolvePolicies(
       collect(node, "operation", reading),
     ];
     checkStrays(node, "responses", "requestBody", "parameters");
-    const names = [...new Set([...rootTiers, ...tiersOn(pathItem, shared), ...tiersOn(node, own)])];
+    const names = distinct([...rootTiers, ...tiersOn(pathItem, shared), ...tiersOn(node, own)]);
     const layers: [RetrySettings | undefined, Place][] = [
       ...names.map((name): [RetrySettings | undefined, Place] => [
         tiers[name]!.retry,

@@ -40,11 +40,10 @@ export function decodersOf(
   undescribed: boolean,
   scope: Scope,
 ): Code | undefined {
-  const anything = (): object => ({ "*/*": scope.imports.value("decoders", "detect") });
   if (undescribed) return scope.imports.value("decoders", "anyMedia");
   const tables = joined(successes, ({ status, content }): [string, object][] => {
     const key = status === "default" ? "2XX" : status;
-    if (!content[0]) return [[key, anything()]];
+    if (!content[0]) return [[key, { "*/*": scope.imports.value("decoders", "detect") }]];
     if (content.every(({ format }) => format === "json")) return [];
     // The runtime takes the first that matches, so ranges go last.
     const ordered = content.toSorted((a, b) => a.type.split("*").length - b.type.split("*").length);

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { packageRoot } from "../package-root.js";
 
 const folder = join(packageRoot, "templates/runtime");
@@ -13,8 +13,7 @@ export function runtimeFiles(modules: Iterable<string>, extension: string): Map<
     // A checkout on Windows may have changed the line ends.
     const source = readFileSync(`${folder}/${module}.ts`, "utf8").replaceAll("\r\n", "\n");
     const text = source.replace(specifier, (_, path: string) => {
-      // The runtime is two folders deep at most.
-      needed.add(path[1] === "." ? path.slice(3) : module.replace(/[^/]*$/, path.slice(2)));
+      needed.add(posix.join(module, "..", path));
       return path + extension;
     });
     files.set(`${module}.ts`, text);

@@ -32,6 +32,7 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
   return new Promise((settle) => {
     const { context, operation, request, policy, signal } = flight;
     const canceller = takeCanceller();
+    const { controller } = canceller;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let permit: Permit | undefined = granted;
     /** False once a redirect has led to another origin, whose limits are not the API's. */
@@ -66,12 +67,12 @@ export function attempt(flight: Flight, body: Body | undefined, granted: Permit)
           failure.renewable = paced && status === 401 && !!renew;
           if (failure.renewable) renew!();
         }
-        if (failure.kind !== "http") canceller.controller.abort();
+        if (failure.kind !== "http") controller.abort();
         settle(failure);
       } else if (!exchange.held && !body?.upload) returnCanceller(canceller);
       permit?.release(sent);
     };
-    const exchange: Exchange = { flight, signal: canceller.signal, touch, end };
+    const exchange: Exchange = { flight, signal: controller.signal, touch, end };
 
     // The API counts a redirected request as two.
     const beforeHop = async ({ status, headers }: Reply, home: boolean): Promise<void> => {

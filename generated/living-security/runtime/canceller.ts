@@ -4,7 +4,6 @@ import { nodeFetch, platform } from "./platform.js";
 /** An attempt's way to close its connection. */
 export interface Canceller {
   controller: AbortController;
-  signal: AbortSignal;
   uses: number;
 }
 
@@ -13,19 +12,17 @@ export interface Canceller {
 const idle: Canceller[] = [];
 
 export function takeCanceller(): Canceller {
-  if (idle[0]) return idle.pop()!;
-  const controller = new AbortController();
-  return { controller, signal: controller.signal, uses: 0 };
+  return idle.pop() ?? { controller: new AbortController(), uses: 0 };
 }
 
 /** For an attempt that has read its whole answer, and so has nothing left to cancel. */
 export function returnCanceller(canceller: Canceller): void {
   // Fetch leaves a listener each time, and Node warns past ten.
   if (canceller.uses++ % 8 === 0) {
-    const { signal, uses } = canceller;
+    const { signal } = canceller.controller;
     const events = nodeFetch() && platform.process!.getBuiltinModule?.("events");
     // Each signal that a wrapper derives from this one leaves a trace too, so none is kept for ever.
-    if (!events || uses > 256) return;
+    if (!events || canceller.uses > 256) return;
     for (const listener of events.getEventListeners(signal, "abort"))
       signal.removeEventListener("abort", listener);
   }

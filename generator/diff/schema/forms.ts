@@ -2,7 +2,7 @@
 // unions flattened, and intersections multiplied out.
 import { unknown } from "../../model/algebra.js";
 import type { Literal, NamedSchema, Property, Schema } from "../../model/types.js";
-import { compare } from "../../text.js";
+import { compare, distinct } from "../../text.js";
 import { limitsOf, loosest, strictest, type Limits } from "./limits.js";
 
 export interface Form {
@@ -139,7 +139,7 @@ export class Forms {
 
   #join(forms: readonly Form[]): Form {
     if (forms.some(({ any }) => any)) return this.of(unknown);
-    const form = this.#form({ containers: [...new Set(forms.flatMap((each) => each.containers))] });
+    const form = this.#form({ containers: distinct(forms.flatMap((each) => each.containers)) });
     for (const [type, limits] of forms.flatMap((each) => [...each.types]))
       form.types.set(type, loosest(form.types.get(type) ?? limits, limits));
     for (const value of forms.flatMap((each) => [...each.literals]))
@@ -179,11 +179,11 @@ export class Forms {
       (chosen, factor) => chosen.flatMap((some) => factor.map((each) => [...some, each])),
       [[]],
     );
-    return [...new Set(choices.map((all) => merge(all, false)))];
+    return distinct(choices.map((all) => merge(all, false)));
   }
 
   #container(schemas: readonly Schema[], blurred: boolean): Container {
-    const parts = [...new Set(schemas)];
+    const parts = distinct(schemas);
     const key = `${blurred} ${this.#keyOf(parts)}`;
     let container = this.#containers.get(key);
     if (!container) {
@@ -194,7 +194,7 @@ export class Forms {
   }
 
   #combine(kind: "union" | "intersection", schemas: readonly Schema[]): Schema {
-    const members = [...new Set(schemas)].filter((each) => !/^(unknown|present)$/.test(each.kind));
+    const members = distinct(schemas).filter((each) => !/^(unknown|present)$/.test(each.kind));
     if (members.length < 2) return members[0] ?? unknown;
     const key = `${kind} ${this.#keyOf(members)}`;
     if (!this.#combined.has(key)) this.#combined.set(key, { kind, members });

@@ -1,5 +1,6 @@
 // The bounds on a value that the model keeps. No type shows them, but a server enforces them.
 import type { Schema } from "../../model/types.js";
+import { distinct } from "../../text.js";
 import { fromTo, without, type Verdict } from "../changes.js";
 
 export interface Limits {
@@ -33,7 +34,7 @@ export function strictest(first: Limits, second: Limits): Limits {
     minLength: Math.max(a.minLength, b.minLength),
     maxLength: Math.min(a.maxLength, b.maxLength),
     maximum: Math.min(a.maximum, b.maximum),
-    patterns: [...new Set([...a.patterns, ...b.patterns])].sort(),
+    patterns: distinct([...a.patterns, ...b.patterns]).sort(),
   };
 }
 

@@ -1,5 +1,6 @@
 // What differs between two types before looking inside any object or list.
 import type { Literal } from "../../model/types.js";
+import { distinct } from "../../text.js";
 import { fromTo, some, type Direction, type Verdict } from "../changes.js";
 import { allows, type Form } from "./forms.js";
 import { compareLimits } from "./limits.js";
@@ -63,9 +64,9 @@ function describeForm({ any, types, literals, containers }: Form): string {
     .filter((value) => value !== null)
     .map((value) => (boolean && typeof value === "boolean" ? "boolean" : printLiteral(value)));
   const words = [
-    ...[...new Set(containers.map(({ kind }) => kind))].sort(),
+    ...distinct(containers.map(({ kind }) => kind)).sort(),
     ...[...types.keys()].sort(),
-    ...[...new Set(values)].sort(),
+    ...distinct(values).sort(),
   ];
   const shown = words.length > 6 ? [...words.slice(0, 5), "..."] : words;
   return [...shown, ...(literals.has(null) ? ["null"] : [])].join(" | ") || "never";

@@ -6,6 +6,7 @@ import { flagOf, isNode, listOf, numberOf, textOf, type Node } from "../../load/
 import { isHeaderName } from "../../model/parameters.js";
 import type { Api } from "../../model/types.js";
 import { formatDuration } from "../../policy/duration.js";
+import { distinct } from "../../text.js";
 import type { Action } from "./action.js";
 
 /** What a range stands for: those of its statuses that can pass on their own. */
@@ -110,5 +111,5 @@ function statusesOf(written: unknown, always: boolean): number[] | undefined {
   const covered = codes.includes("5XX") && listed.every((status) => usual.includes(status));
   if (!listed[0] || (covered && !always)) return undefined;
   // Pacing counts on a call that met a rate limit being sent again.
-  return [...new Set([...listed, 429])].sort((a, b) => a - b);
+  return distinct([...listed, 429]).sort((a, b) => a - b);
 }

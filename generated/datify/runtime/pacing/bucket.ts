@@ -102,11 +102,11 @@ export class Bucket {
 
   /** The least time until one more request may be sent: 0 for now, or `BUSY`. */
   wait(now: number): number {
+    this.sweep(now);
     return this.tier || this.report || this.gate || now < this.#nextAt ? this.#longestWait(now) : 0;
   }
 
   #longestWait(now: number): number {
-    this.sweep(now);
     const { limit, burst } = this.rate;
     const { tier, arrivals, remaining, resetAt } = this;
     const travelling = this.travelling.size;

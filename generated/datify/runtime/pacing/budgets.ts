@@ -17,7 +17,6 @@ export interface Budget {
 }
 
 function usageOf(bucket: Bucket, now: number): Usage {
-  bucket.sweep(now);
   const wait = bucket.wait(now);
   const { spanMs } = bucket;
   const arrived = bucket.rate.burst

@@ -57,16 +57,15 @@ export class Queue {
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   enter(claim: Claim, now: number): Outcome {
-    const { ticket, lane, buckets } = claim;
+    const { ticket, lane } = claim;
     if (ticket.signal?.aborted) return { kind: "aborted" };
     if (ticket.deadline <= now) return { kind: "timeout" };
-    const blocked = lane.size || buckets.some((each) => each.wait(now) || this.#owed.has(each));
-    return blocked ? this.#join(claim, now) : claim.grant(now);
+    const [bucket, ms] = this.#obstacle(claim, now);
+    return bucket || lane.size ? this.#join(claim, now, bucket, ms) : claim.grant(now);
   }
 
-  #join(claim: Claim, now: number): Outcome {
+  #join(claim: Claim, now: number, bucket: Bucket | undefined, ms: number): Outcome {
     const { ticket, lane, order } = claim;
-    const [bucket, ms] = this.#obstacle(claim, now);
     if (ms > BUSY && ms > Math.min(ticket.maxWaitMs, ticket.deadline - now)) return refusal(ms);
 
     const outcome = new Promise<Permit | Refusal>((resolve) => {
